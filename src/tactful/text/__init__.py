@@ -1,0 +1,1 @@
+"""Steps: named, pure text transformations that map offsets back to their input."""

@@ -1,0 +1,31 @@
+"""The compiled normalisation, as a step."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.jit import kernel
+from tactful.languages import language_index
+from tactful.text.cells import read_cells
+from tactful.text.words import LINK, MENTION, read_words, word_span
+from tactful.text.workspace import Codes, Workspace, most_words, workspace
+
+_PLACEHOLDERS = {MENTION: "@USER", LINK: "URL"}
+
+
+def normalized_words(text: str, language: str | None = None) -> list[tuple[str, int, int]]:
+    """The words that the built-in models see, each with its start and end in `text`."""
+    space = workspace(len(text))
+    spans = np.empty((most_words(len(text)), 2), np.int64)
+    points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+    count = _normalize(points, language_index(language), space, spans)
+    joined = space.codes[1 : space.edges[count]].tobytes().decode("utf-32-le").translate(_PLACEHOLDERS)
+    return [(word, *span) for word, span in zip(joined.split(" "), spans[:count].tolist(), strict=False)]
+
+
+@kernel
+def _normalize(points: Codes, language: int, space: Workspace, spans: NDArray[np.int64]) -> int:
+    count, seen = read_cells(points, 0, len(points), space.cells, space.origins)
+    words = read_words(space, count, seen, language)
+    for word in range(words):
+        spans[word, 0], spans[word, 1] = word_span(space, word)
+    return words

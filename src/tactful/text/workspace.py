@@ -1,0 +1,46 @@
+"""The arrays in which compiled code reads one post after another."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.text.tables import EXPANSIONS
+
+Codes = NDArray[np.uint32]
+Ints = NDArray[np.int32]
+
+#: Every array has this much room past its contents, so that looking ahead needs no bounds check.
+PADDING = 32
+
+
+class Workspace(NamedTuple):
+    cells: Codes  # The post's characters, folded and flagged.
+    origins: Ints  # Where each cell starts in the post.
+    codes: Codes  # The normalised words, with one space before, between and after them.
+    edges: Ints  # Word w lies between the spaces at codes[edges[w]] and codes[edges[w + 1]].
+    first_cells: Ints
+    end_cells: Ints
+    kinds: Codes  # The flags of each word's cells together.
+
+
+def most_words(length: int) -> int:
+    return int(EXPANSIONS.shape[1]) * length + PADDING
+
+
+def most_codes(length: int) -> int:
+    return 2 * most_words(length)
+
+
+def workspace(length: int) -> Workspace:
+    """Room for any post of up to `length` code points. Pages that stay untouched cost no memory."""
+    size = most_words(length)
+    return Workspace(
+        cells=np.empty(size, np.uint32),
+        origins=np.empty(size, np.int32),
+        codes=np.empty(most_codes(length), np.uint32),
+        edges=np.empty(size, np.int32),
+        first_cells=np.empty(size, np.int32),
+        end_cells=np.empty(size, np.int32),
+        kinds=np.empty(size, np.uint32),
+    )
