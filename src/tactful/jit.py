@@ -23,9 +23,8 @@ def kernel(function: F) -> F:
     # Numba's cache notices changes to a function's own file only, not to the code and tables it uses.
     function.__qualname__ += f"_{_source_checksum():08x}"
     compiled = numba.njit(**_OPTIONS)(function)
-    if not numba.config.DISABLE_JIT:
-        with contextlib.suppress(RuntimeError):  # With no writable folder, compile in each process.
-            compiled.enable_caching()
+    with contextlib.suppress(RuntimeError):  # With no writable folder, compile in each process.
+        compiled.enable_caching()
     return cast(F, compiled)
 
 

@@ -7,7 +7,7 @@ from tactful.jit import kernel
 from tactful.languages import language_index
 from tactful.text.cells import read_cells
 from tactful.text.words import LINK, MENTION, read_words, word_span
-from tactful.text.workspace import Codes, Workspace, most_words, workspace
+from tactful.text.workspace import MARGIN, Codes, Workspace, most_words, workspace
 
 _PLACEHOLDERS = {MENTION: "@USER", LINK: "URL"}
 
@@ -18,7 +18,7 @@ def normalized_words(text: str, language: str | None = None) -> list[tuple[str, 
     spans = np.empty((most_words(len(text)), 2), np.int64)
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     count = _normalize(points, language_index(language), space, spans)
-    joined = space.codes[1 : space.edges[count]].tobytes().decode("utf-32-le").translate(_PLACEHOLDERS)
+    joined = space.codes[MARGIN : MARGIN + space.edges[count]].tobytes().decode("utf-32-le").translate(_PLACEHOLDERS)
     return [(word, *span) for word, span in zip(joined.split(" "), spans[:count].tolist(), strict=False)]
 
 

@@ -8,7 +8,7 @@ from tactful.text.addresses import link_end, mention_end
 from tactful.text.cells import LOCAL_FLAGS, localise
 from tactful.text.disguises import has_stand_ins, main_script, spaced_out_end, unmask, unstretch, word_end
 from tactful.text.flags import CODE, DIGIT, LATIN, LETTER, SCRIPTS, SIGN, SPACE, SYMBOL
-from tactful.text.workspace import PADDING, Codes, Workspace
+from tactful.text.workspace import MARGIN, Codes, Workspace
 
 GAP = ord(" ")
 #: A mention and a link are one code each, from the control characters that reading drops.
@@ -20,9 +20,9 @@ _URL = ord("u") << 34 | ord("r") << 17 | ord("l")
 def split_words(space: Workspace, count: int, language: int) -> int:
     """Write the words of the first `count` cells. Returns their number."""
     cells, codes = space.cells, space.codes
-    codes[0] = GAP
+    codes[0], codes[1] = 0, GAP
     space.edges[0] = 0
-    size = 1
+    size = MARGIN
     words = index = 0
     while index < count:
         cell = cells[at(index)]
@@ -65,11 +65,10 @@ def split_words(space: Workspace, count: int, language: int) -> int:
         space.end_cells[at(words)] = index
         space.kinds[at(words)] = kind
         words += 1
-        space.edges[at(words)] = size
         size += 1
+        space.edges[at(words)] = size - MARGIN
         index += cells[at(index)] & SPACE != 0
-    for blank in range(PADDING // 2):
-        codes[at(size + blank)] = 0
+    codes[at(size)] = codes[at(size + 1)] = 0
     return words
 
 

@@ -12,13 +12,15 @@ Ints = NDArray[np.int32]
 
 #: Every array has this much room past its contents, so that looking ahead needs no bounds check.
 PADDING = 32
+#: The codes before the first word: a zero and a space, for the n-grams that reach back.
+MARGIN = 2
 
 
 class Workspace(NamedTuple):
     cells: Codes  # The post's characters, folded and flagged.
     origins: Ints  # Where each cell starts in the post.
-    codes: Codes  # The normalised words, with one space before, between and after them.
-    edges: Ints  # Word w lies between the spaces at codes[edges[w]] and codes[edges[w + 1]].
+    codes: Codes  # The normalised words from codes[MARGIN] on, each followed by a space.
+    edges: Ints  # Word w and its space are codes[MARGIN + edges[w] : MARGIN + edges[w + 1]].
     first_cells: Ints
     end_cells: Ints
     kinds: Codes  # The flags of each word's cells together.

@@ -1,0 +1,1 @@
+"""Tables, their labels, and the public corpora."""

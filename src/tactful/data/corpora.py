@@ -1,0 +1,76 @@
+"""The public corpora in a data folder, as frames of `text`, `language` and `offensive` (1, 0 or null)."""
+
+from functools import cache
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import polars as pl
+
+from tactful.data.labelled import LabelledTables
+from tactful.data.labels import MISSING
+from tactful.data.read import read_table
+from tactful.data.written import written_posts
+from tactful.errors import RecipeError
+
+WRITTEN = "written"
+
+
+class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    credit: str
+    terms: str
+    folder: str = ""
+    #: Set for a benchmark as it was published. The other corpora have `lang` and `offensive` on each row.
+    language: str | None = None
+    train: tuple[str, ...] = ()
+    test: tuple[str, ...] = ()
+    reserved: tuple[str, ...] = ()
+
+
+@cache
+def catalogue() -> dict[str, Corpus]:
+    public = msgspec.toml.decode(Path(__file__).with_name("corpora.toml").read_bytes(), type=dict[str, Corpus])
+    return public | {WRITTEN: Corpus("model-written and model-labelled for tactful", "Apache-2.0")}
+
+
+def load_corpus(data: Path, name: str, split: Literal["train", "test"] = "train") -> pl.DataFrame:
+    if name == WRITTEN:
+        return written_posts()
+    corpus = catalogue().get(name)
+    if corpus is None or not getattr(corpus, split):
+        known = [other for other, entry in catalogue().items() if getattr(entry, split) or other == WRITTEN]
+        raise RecipeError(f"no corpus {name!r} to {split} on; choose from {', '.join(known)}")
+    files = [_files(data, corpus, entry) for entry in getattr(corpus, split)]
+    rows = LabelledTables(
+        [read_table(posts) for posts, *_ in files], [read_table(gold) for _, *golds in files for gold in golds]
+    )
+    if corpus.language:
+        columns = {"language": pl.lit(corpus.language), "offensive": pl.Series(rows.labels().as_flags(None))}
+    else:
+        frame = pl.concat(table.frame for table in rows.tables)
+        columns = {"language": frame["lang"], "offensive": frame.get_column("offensive", default=pl.lit(None))}
+    posts = rows.texts().to_frame("text").with_columns(**columns).drop_nulls("text")
+    return posts.with_columns(pl.col("offensive").cast(pl.Int64).replace(MISSING, None))
+
+
+class TrainingCorpora:
+    """Training splits, without the rows that also occur in a test split or probe."""
+
+    def __init__(self, data: Path) -> None:
+        self._data = data
+        entries = [(corpus, entry) for corpus in catalogue().values() for entry in corpus.test + corpus.reserved]
+        texts = LabelledTables([read_table(_files(data, corpus, entry)[0]) for corpus, entry in entries]).texts()
+        self._reserved = pl.select(text_key(pl.lit(texts))).to_series().drop_nulls().implode()
+
+    def load(self, name: str) -> pl.DataFrame:
+        return load_corpus(self._data, name).filter(~text_key(pl.col("text")).is_in(self._reserved))
+
+
+def _files(data: Path, corpus: Corpus, entry: str) -> list[Path]:
+    return [data / corpus.folder / name for name in entry.split(" + ")]
+
+
+def text_key(text: pl.Expr) -> pl.Expr:
+    """The same for texts that differ only in case, punctuation, spacing, mentions and links."""
+    bare = text.str.to_lowercase().str.replace_all(r"@\w+|\burl\b|https?://\S+|<lf>|[\p{P}\s]+", "")
+    return pl.when(bare != "").then(bare).otherwise(text)

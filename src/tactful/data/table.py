@@ -1,0 +1,71 @@
+"""A file's rows in memory, with the line that each came from."""
+
+import json
+from dataclasses import dataclass, field
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tactful.data.columns import Role, matching_columns
+from tactful.data.labels import listing
+from tactful.errors import InputError
+
+_LINES_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    format: str
+    frame: pl.DataFrame
+    lines: NDArray[np.int64]  # Where each row starts, from 1. In Parquet, the row's number.
+    is_malformed: NDArray[np.bool_]
+    #: Columns of JSON values with no one type, which are kept as JSON text.
+    json_columns: frozenset[str] = field(default_factory=frozenset)
+
+    def find(self, role: Role, given: str | None = None) -> str | None:
+        """The column that plays a role, if there is one. A column that is `given` must be there."""
+        found = matching_columns(self.frame.columns, role, given)
+        if len(found) > 1:
+            raise InputError(
+                f"{self.name} has several {role.name} columns, {listing(found)}; "
+                f"choose one with --{role.name}-column"
+            )
+        if not found and given is not None:
+            raise InputError(f"{self.name} has no column {given!r}; it has {listing(self.frame.columns)}")
+        return found[0] if found else None
+
+    def require(self, role: Role, given: str | None = None) -> str:
+        column = self.find(role, given)
+        if column is None:
+            advice = "" if self.format in ("jsonl", "parquet") else ", or pass --no-header if that is a row"
+            raise InputError(
+                f"{self.name} has no {role.name} column; its columns are {listing(self.frame.columns)}. "
+                f"Name one with --{role.name}-column{advice}"
+            )
+        return column
+
+    def strings(self, column: str) -> pl.Series:
+        """A column's values as text, with none for a malformed row."""
+        values = self.frame[column]
+        if column in self.json_columns:
+            values = pl.Series(column, [_json_scalar(value) for value in values], pl.String)
+        if values.dtype.is_nested() or values.dtype == pl.Binary:
+            raise InputError(f"column {column!r} of {self.name} holds {values.dtype}, not text")
+        values = values.cast(pl.String)
+        return values.set(pl.Series(self.is_malformed), None) if self.is_malformed.any() else values
+
+    def describe_rows(self, rows: NDArray[np.bool_], what: str) -> str:
+        """Such as `posts.csv: 2 malformed rows (lines 7, 12)`."""
+        lines = self.lines[rows]
+        plural = "s" * (len(lines) != 1)
+        named = ", ".join(map(str, lines[:_LINES_NAMED])) + ", …" * (len(lines) > _LINES_NAMED)
+        unit = "row" if self.format == "parquet" else "line"
+        return f"{self.name}: {len(lines):,} {what} row{plural} ({unit}{plural} {named})"
+
+
+def _json_scalar(document: str | None) -> str | None:
+    if document is None or document[0] in "[{":
+        return None
+    return json.loads(document) if document[0] == '"' else document

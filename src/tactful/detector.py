@@ -1,0 +1,163 @@
+"""What users hold: a scorer with its labels, thresholds and provenance."""
+
+import os
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.errors import InputError, ModelError
+from tactful.languages import LANGUAGES, UNKNOWN, language_index
+from tactful.results import NONE, Results, Verdict
+from tactful.scorers.base import OK, UNSUPPORTED, Scorer
+from tactful.scorers.folder import MANIFEST, Manifest, read_folder
+from tactful.text.posts import Posts, as_posts, as_text, select_posts
+from tactful.text.steps import Span, apply_steps, rewrite_posts
+
+__all__ = ["Detector", "Verdict", "check", "choose_labels", "load", "offence_scores"]
+
+Frame = TypeVar("Frame")
+
+_BUILT_IN = {"default": "fast", "fast": "fast"}
+
+
+class Detector:
+    """Scores posts with one model. It can be shared between threads, and pickled for other processes."""
+
+    def __init__(self, scorer: Scorer, manifest: Manifest, threads: int | None = None) -> None:
+        if threads is not None and threads < 1:
+            raise InputError(f"threads must be at least 1, not {threads}")
+        self.scorer = scorer
+        self.manifest = manifest
+        self.threads = threads
+        #: A name, a version and a short hash of the weights, fit to cite.
+        self.model = manifest.model_id
+        self._thresholds = np.array([manifest.thresholds[language] for language in LANGUAGES])
+        self._is_supported = np.array([language in manifest.languages for language in LANGUAGES])
+
+    def __repr__(self) -> str:
+        return f"<Detector {self.model}>"
+
+    def score(self, texts: Iterable[str | None], *, language: str | None = None) -> NDArray[np.float32]:
+        """The probability that each text is offensive; NaN if it is missing, blank or over 1 MB."""
+        posts = rewrite_posts(self.manifest.steps, as_posts(texts), language)
+        return offence_scores(self.scorer.predict(posts, language_index(language), self.threads).probabilities)
+
+    def check(self, text: str | None, *, language: str | None = None, threshold: float | None = None) -> Verdict:
+        """The verdict on one text, with the spans of the words that drove it."""
+        return self.judge([text], language=language, threshold=threshold, spans=True).verdict(0)
+
+    def annotate(
+        self,
+        frame: Frame,
+        column: Any = "text",
+        *,
+        language: str | None = None,
+        threshold: float | None = None,
+        spans: bool = False,
+    ) -> Frame:
+        """A copy of a pandas or Polars frame with the result columns added."""
+        table: Any = frame
+        if not hasattr(table, "hstack") and not hasattr(table, "assign"):
+            raise InputError(f"expected a pandas or Polars DataFrame, not {type(frame).__name__}")
+        names = list(table.columns)
+        if names.count(column) != 1:
+            raise InputError(f"the frame needs one column named {column!r}; it has {names}")
+        results = self.judge(table[column], language=language, threshold=threshold, spans=spans).columns(names)
+        annotated: Frame = table.hstack(results) if hasattr(table, "hstack") else _assign(table, results)
+        return annotated
+
+    def judge(
+        self,
+        texts: Iterable[str | None],
+        *,
+        language: str | None = None,
+        threshold: float | None = None,
+        spans: bool = False,
+    ) -> Results:
+        """Everything that the model says of each text, as arrays."""
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
+        posts, given = as_posts(texts), language_index(language)
+        probabilities, languages, statuses, is_sure = self.scorer.predict(
+            rewrite_posts(self.manifest.steps, posts, language), given, self.threads
+        )
+        choices = choose_labels(probabilities, self._thresholds[languages] if threshold is None else threshold)
+        statuses[is_sure & ~self._is_supported[languages]] = UNSUPPORTED
+        # We never call clean what we could not read.
+        choices[(languages == UNKNOWN) | ((statuses != OK) & (choices == 0))] = NONE
+        return Results(
+            scores=offence_scores(probabilities),
+            probabilities=probabilities,
+            choices=choices,
+            languages=languages,
+            statuses=statuses,
+            spans=self._spans(posts, np.flatnonzero(choices > 0), language) if spans else None,
+            labels=self.manifest.labels,
+            reports_label=self.manifest.reports_label,
+            model=self.model,
+        )
+
+    def _spans(self, posts: Posts, rows: NDArray[np.intp], language: str | None) -> list[list[Span]]:
+        flagged, steps, given = select_posts(posts, rows), self.manifest.steps, language_index(language)
+        found = self.scorer.explain(rewrite_posts(steps, flagged, language), given, self.threads)
+        if steps:
+            for post, post_spans in zip(flagged, found, strict=True):
+                rewritten = apply_steps(steps, as_text(post), language)
+                post_spans[:] = [rewritten.source_span(*span) for span in post_spans]
+        spans: list[list[Span]] = [[] for _ in range(len(posts))]
+        for row, post_spans in zip(rows.tolist(), found, strict=True):
+            spans[row] = post_spans
+        return spans
+
+
+def offence_scores(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+    """One minus the probability of the clean label, summed so that small scores keep their precision."""
+    scores: NDArray[np.float32] = np.minimum(probabilities[:, 1:].sum(axis=1), 1)
+    return scores
+
+
+def choose_labels(
+    probabilities: NDArray[np.float32], thresholds: float | NDArray[np.float64]
+) -> NDArray[np.intp]:
+    """The clean label under the threshold, and from there on the likeliest of the others."""
+    is_flagged = offence_scores(probabilities) >= np.float32(thresholds)
+    choices: NDArray[np.intp] = is_flagged * (1 + probabilities[:, 1:].argmax(axis=1))
+    return choices
+
+
+def _assign(frame: Any, results: Any) -> Any:
+    """Add Polars columns to a pandas frame, by position and without needing PyArrow."""
+    import pandas as pd
+
+    dtypes = {"Boolean": "boolean", "Float32": "float32", "String": "string"}
+    columns = {}
+    for column in results:
+        dtype = dtypes.get(str(column.dtype), object)
+        values = column.to_numpy() if dtype == "float32" else column.to_list()
+        columns[column.name] = pd.Series(values, dtype=dtype).array
+    return frame.assign(**columns)
+
+
+def load(model: str | os.PathLike[str] = "default", *, threads: int | None = None) -> Detector:
+    """Open `default`, `fast` or a model folder. Large inputs use `threads` threads, or one for each core."""
+    if isinstance(model, str) and model in _BUILT_IN:
+        folder = Path(__file__).with_name("models") / _BUILT_IN[model]
+    else:
+        folder = Path(model)
+        if not (folder / MANIFEST).is_file():
+            raise ModelError(f"no model at {folder}: give default, fast or a folder with a {MANIFEST}")
+    return Detector(*read_folder(folder), threads)
+
+
+@cache
+def _default() -> Detector:
+    return load()
+
+
+def check(text: str | None, *, language: str | None = None, threshold: float | None = None) -> Verdict:
+    """The default model's verdict on one text."""
+    return _default().check(text, language=language, threshold=threshold)

@@ -1,0 +1,1 @@
+"""Learners: each turns examples and its settings into a scorer."""

@@ -1,0 +1,82 @@
+"""Training a model and saving it as a folder, from a user's files or from the public corpora."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+import polars as pl
+
+from tactful.data.corpora import TrainingCorpora
+from tactful.data.labelled import LabelledTables, Notify
+from tactful.detector import load
+from tactful.errors import RecipeError
+from tactful.languages import LANGUAGES
+from tactful.learn.card import model_card
+from tactful.learn.examples import Examples, corpus_source, from_corpora, from_files
+from tactful.learn.identifier import fit_identifier
+from tactful.learn.training import steps_before_scorer, train
+from tactful.recipes.schema import Recipe
+from tactful.scorers.folder import Manifest, Source, check_destination, write_folder
+from tactful.scorers.language import Identifier
+from tactful.scorers.ngram import NgramScorer
+from tactful.version import __version__
+
+_IDENTIFICATION = "language identification"
+# A model supports the languages that have this share of its rows, or this many.
+_SUPPORTED_SHARE, _SUPPORTED_ROWS = 0.03, 1000
+
+
+@dataclass(frozen=True)
+class Build:
+    recipe: Recipe
+    folder: Path
+    overwrite: bool = False
+    language: str | None = None
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        # What would fail after training fails before it.
+        steps_before_scorer(self.recipe)
+        check_destination(self.folder, self.overwrite)
+
+    def from_files(self, files: LabelledTables, clean: str | None, notify: Notify) -> Manifest:
+        return self._finish(from_files(files, clean, self.language, notify), *_built_in_identifier())
+
+    def from_corpora(self, data: Path) -> Manifest:
+        if not any(use.calibrates for use in self.recipe.corpora):
+            raise RecipeError("--data needs a recipe with a corpus that calibrates, such as fast")
+        corpora = TrainingCorpora(data)
+        examples = from_corpora(corpora, self.recipe.corpora)
+        settings = self.recipe.identifier
+        if settings is None:
+            return self._finish(examples, *_built_in_identifier())
+        frames = {name: corpora.load(name) for name in settings.corpora}
+        sources = [corpus_source(name, len(frame), _IDENTIFICATION) for name, frame in frames.items()]
+        return self._finish(examples, fit_identifier(pl.concat(frames.values()), settings, self.seed), sources)
+
+    def _finish(self, examples: Examples, identifier: Identifier, identifier_sources: list[Source]) -> Manifest:
+        trained = train(examples, self.recipe, identifier, self.language, self.seed)
+        counts = dict(examples.frame["language"].value_counts().iter_rows())
+        enough = min(_SUPPORTED_SHARE * len(examples.frame), _SUPPORTED_ROWS)
+        manifest = Manifest(
+            name=re.sub(r"[^\w.-]+", "-", self.folder.resolve().name).strip("-") or "model",
+            version=self.recipe.version,
+            tactful_version=__version__,
+            labels=examples.labels,
+            reports_label=examples.reports_label,
+            languages=[language for language in LANGUAGES if counts.get(language, 0) >= enough],
+            thresholds=trained.thresholds,
+            steps=steps_before_scorer(self.recipe),
+            recipe=msgspec.to_builtins(self.recipe),
+            seed=self.seed,
+            sources=examples.sources + identifier_sources,
+            metrics=trained.metrics,
+        )
+        return write_folder(self.folder, trained.scorer, manifest, model_card, self.overwrite)
+
+
+def _built_in_identifier() -> tuple[Identifier, list[Source]]:
+    fast = load("fast")
+    assert isinstance(fast.scorer, NgramScorer)
+    return fast.scorer.identifier, [source for source in fast.manifest.sources if source.use == _IDENTIFICATION]

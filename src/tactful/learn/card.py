@@ -1,0 +1,65 @@
+"""The model card, written from the manifest alone."""
+
+import re
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from tactful.scorers.folder import Manifest
+
+_LIMITS = """\
+## Limits
+
+- It reads character n-grams and single words, not meaning. It misses abuse that has no telling word, and flags
+  posts that quote or condemn an insult.
+- It repeats its training labels' biases, against dialects and against posts that name a group.
+- Scores are calibrated for posts like the held-out ones. Where offence is rarer, they run high.
+- Have a person review a verdict before it costs anyone anything.
+"""
+
+
+def model_card(manifest: Manifest) -> str:
+    metrics = manifest.metrics
+    by_language = [
+        (language, f"{figures['rows']:,}", _macro_f1(figures), manifest.thresholds[language])
+        for language, figures in metrics["languages"].items()
+    ]
+    by_label = [
+        (label, f"{figures['rows']:,}", *(f"{100 * figures[name]:.1f}" for name in ("precision", "recall", "f1")))
+        for label, figures in metrics["classes"].items()
+    ]
+    sections = [
+        f"# {_plain(manifest.model_id)}",
+        f"A tactful model, trained with version {manifest.tactful_version} and seed {manifest.seed}."
+        " `manifest.json` holds its recipe.",
+        f"- Labels: {_plain(', '.join(manifest.labels))}. The first is the clean one.\n"
+        f"- Languages: {', '.join(manifest.languages)}. A post in any other is `unsupported_language`.",
+        "## Held-out results",
+        f"From {manifest.recipe['folds']}-fold cross-validation on training rows: each row is judged by a model, a"
+        " calibration and a threshold fitted without it.\nThe saved model then learnt from all rows. Intervals are"
+        f" 95% bootstrap intervals. Calibration error (15 bins): {metrics['calibration_error']:.3f}.",
+        _table(
+            ("Language", "Rows", "Macro-F1", "Threshold"),
+            [*by_language, ("all", f"{metrics['rows']:,}", _macro_f1(metrics), "")],
+        ),
+        _table(("Label", "Rows", "Precision", "Recall", "F1"), by_label),
+    ]
+    for use in dict.fromkeys(source.use for source in manifest.sources):
+        sources = [source for source in manifest.sources if source.use == use]
+        rows = [(source.name, f"{source.rows:,}", source.credit, source.terms) for source in sources]
+        sections += [f"## Training data: {use}", _table(("Corpus", "Rows", "Credit", "Terms"), rows)]
+    return "\n\n".join([*sections, _LIMITS])
+
+
+def _macro_f1(figures: dict[str, Any]) -> str:
+    low, high = figures["macro_f1_interval"]
+    return f"{100 * figures['macro_f1']:.1f} ({100 * low:.1f} to {100 * high:.1f})"
+
+
+def _plain(value: object) -> str:
+    """Labels and file names are users' text, and must not become markup."""
+    return re.sub(r"[\\`*_<>\[\]|&]", r"\\\g<0>", re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value)))
+
+
+def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [header, ["---"] * len(header), *([_plain(cell) for cell in row] for row in rows)]
+    return "\n".join(f"| {' | '.join(line)} |" for line in lines)

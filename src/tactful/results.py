@@ -1,0 +1,104 @@
+"""What a detector says of posts, one by one or as columns."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.languages import LANGUAGES
+from tactful.scorers.base import STATUSES
+from tactful.text.steps import Span
+
+if TYPE_CHECKING:
+    import polars as pl
+
+#: In a column of indices, no value.
+NONE = -1
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    """What a model makes of one post. Whatever it cannot say is None."""
+
+    offensive: bool | None
+    score: float | None
+    language: str | None
+    status: str
+    categories: dict[str, float]
+    spans: list[Span]
+    model: str
+    label: str | None = None
+    probabilities: dict[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Results:
+    """The verdicts on many posts, as arrays."""
+
+    scores: NDArray[np.float32]
+    probabilities: NDArray[np.float32]
+    choices: NDArray[np.intp]  # Into `labels`, where 0 is clean.
+    languages: NDArray[np.int8]
+    statuses: NDArray[np.int8]
+    spans: list[list[Span]] | None
+    labels: Sequence[str]
+    reports_label: bool
+    model: str
+
+    def verdict(self, row: int) -> Verdict:
+        choice, language = int(self.choices[row]), int(self.languages[row])
+        is_read = language != NONE
+        return Verdict(
+            offensive=None if choice == NONE else choice > 0,
+            score=float(self.scores[row]) if is_read else None,
+            language=LANGUAGES[language] if is_read else None,
+            status=STATUSES[self.statuses[row]],
+            categories={},
+            spans=self.spans[row] if self.spans else [],
+            model=self.model,
+            label=self.labels[choice] if self.reports_label and choice != NONE else None,
+            probabilities=dict(zip(self.labels, self.probabilities[row].tolist(), strict=True))
+            if self.reports_label and is_read
+            else {},
+        )
+
+    def columns(self, taken: Collection[Any] = ()) -> pl.DataFrame:
+        """The result columns, under names that are not `taken`."""
+        import polars as pl
+
+        def pick(values: Sequence[Any], indices: NDArray[Any]) -> pl.Series:
+            return pl.Series([*values, None]).gather(indices)  # NONE counts from the end.
+
+        columns = {
+            "offensive": pick([index > 0 for index in range(len(self.labels))], self.choices),
+            "score": pl.Series(self.scores, nan_to_null=True),
+            "language": pick(LANGUAGES, self.languages),
+            "status": pick(STATUSES, self.statuses),
+            "model": pl.repeat(self.model, len(self.scores), eager=True),
+        }
+        if self.reports_label:
+            columns["label"] = pick(self.labels, self.choices)
+        if len(self.labels) > 2:
+            for label, probabilities in zip(self.labels, self.probabilities.T, strict=True):
+                columns[f"probability_{label}"] = pl.Series(probabilities, nan_to_null=True)
+        if self.spans is not None:
+            columns["spans"] = _span_column(self.spans, self.languages == NONE)
+        return pl.DataFrame({_free_name(name, taken): column for name, column in columns.items()})
+
+
+def _span_column(spans: list[list[Span]], is_unread: NDArray[np.bool_]) -> pl.Series:
+    import polars as pl
+
+    # Polars builds nested lists from JSON many times faster than from Python's objects.
+    as_json = pl.Series([str([list(span) for span in row]) if row else "[]" for row in spans], dtype=pl.String)
+    return as_json.scatter(np.flatnonzero(is_unread), None).str.json_decode(pl.List(pl.List(pl.Int64)))
+
+
+def _free_name(name: str, taken: Collection[Any]) -> str:
+    while name in taken:
+        name = f"tactful_{name}"
+    return name

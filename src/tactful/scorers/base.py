@@ -1,0 +1,64 @@
+"""What every scorer offers."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.languages import UNKNOWN
+from tactful.text.posts import Posts
+from tactful.text.steps import Span
+
+STATUSES = ("ok", "unsupported_language", "empty", "too_long", "malformed")
+OK, UNSUPPORTED, EMPTY, TOO_LONG, MALFORMED = range(len(STATUSES))
+
+
+class Prediction(NamedTuple):
+    probabilities: NDArray[np.float32]  # A row per post and a column per label, clean first; NaN if unread.
+    languages: NDArray[np.int8]  # UNKNOWN if unread.
+    statuses: NDArray[np.int8]  # OK, EMPTY or TOO_LONG.
+    #: False where a post says too little for its language to be held against it.
+    is_language_sure: NDArray[np.bool_]
+
+    @classmethod
+    def allocate(cls, posts: int, labels: int) -> Self:
+        return cls(
+            np.empty((posts, labels), np.float32),
+            np.empty(posts, np.int8),
+            np.empty(posts, np.int8),
+            np.empty(posts, np.bool_),
+        )
+
+    def select(self, rows: Any) -> Self:
+        return self._make([array[rows] for array in self])
+
+
+class Calibration(NamedTuple):
+    """By language: a label's log-odds against clean become `scale * odds + bias`."""
+
+    scales: NDArray[np.float64]
+    biases: NDArray[np.float64]  # A column for each label but the clean one.
+
+
+class Scorer(Protocol):
+    """Texts in, probabilities per label out. It saves and loads, and cannot train."""
+
+    kind: ClassVar[str]
+
+    @property
+    def label_count(self) -> int: ...
+
+    def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction: ...
+
+    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> list[list[Span]]:
+        """For each post, the words that speak most for its likeliest label other than clean."""
+
+    def calibrated(self, calibration: Calibration) -> Self: ...
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        """Write the weights, and return the settings that `load` needs with them."""
+
+    @classmethod
+    def load(cls, files: Mapping[str, bytes], settings: Mapping[str, Any]) -> Self: ...

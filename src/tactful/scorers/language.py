@@ -1,0 +1,134 @@
+"""Language identification: by script where that settles it, else by a linear model on the shared features."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.jit import at, inlined, routine
+from tactful.languages import GREEK, OTHER
+from tactful.text import flags
+from tactful.text.ngrams import Features
+from tactful.text.workspace import Workspace
+
+#: The five languages, then three families of other ones, which one linear score could not cover.
+LANES = 8
+#: Stored weights are unsigned bytes, this many to a unit of log-odds.
+UNITS = 16
+
+_SURE_FROM_WORDS = 4
+# A post of under four words is in another language only on evidence this strong.
+_SHORT_POST_MARGIN = 6 * UNITS
+# A run of words in one of the five languages makes a post mixed if it has this much evidence and length.
+_STRETCH_MARGIN = 8 * UNITS
+_STRETCH_SHARE = 0.3
+
+_EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
+_SUMS_THAT_FIT = 256
+
+
+class Identifier(NamedTuple):
+    weights: NDArray[np.uint64]  # A byte for each lane, so that one load fetches all of a feature's weights.
+    biases: NDArray[np.int64]
+    shift: int
+
+
+@inlined
+def _add_rows(
+    identifier: Identifier, hashes: NDArray[np.uint32], start: int, end: int, sums: NDArray[np.int64]
+) -> None:
+    weights, shift = identifier.weights, identifier.shift
+    while start < end:
+        stop = min(start + _SUMS_THAT_FIT, end)
+        even = odd = np.uint64(0)  # Four 16-bit sums each.
+        for index in range(start, stop):
+            row = weights[at(hashes[at(index)] >> shift)]
+            even += row & _EVEN_BYTES
+            odd += row >> np.uint64(8) & _EVEN_BYTES
+        for pair in range(LANES // 2):
+            sums[2 * pair] += np.int64(even >> np.uint64(16 * pair)) & 0xFFFF
+            sums[2 * pair + 1] += np.int64(odd >> np.uint64(16 * pair)) & 0xFFFF
+        start = stop
+
+
+@routine
+def _evidence(identifier: Identifier, features: Features, first: int, end: int, sums: NDArray[np.int64]) -> None:
+    for lane in range(LANES):
+        sums[lane] = 0
+    _add_rows(identifier, features.trigrams, features.edges[first], features.edges[end], sums)
+    _add_rows(identifier, features.words, first, end, sums)
+
+
+@inlined
+def _best(sums: NDArray[np.int64], first: int, end: int) -> int:
+    best = first
+    for lane in range(first + 1, end):
+        best = lane if sums[lane] > sums[at(best)] else best
+    return best
+
+
+@inlined
+def identify(
+    identifier: Identifier, space: Workspace, features: Features, words: int, sums: NDArray[np.int64]
+) -> tuple[int, bool]:
+    """The language of the words in `space`, and whether it is sure. `sums` is room for 3 * LANES numbers."""
+    letters = greek = foreign = latin = 0
+    for word in range(words):
+        kind, length = space.kinds[at(word)], space.edges[at(word + 1)] - space.edges[at(word)] - 1
+        letters += length * (kind & flags.LETTER != 0)
+        greek += length * (kind & flags.SCRIPTS == flags.GREEK)
+        latin += length * (kind & flags.SCRIPTS == flags.LATIN)
+        foreign += length * (kind & flags.FOREIGN != 0)
+    if letters == 0:
+        return OTHER, False
+    if 2 * greek >= letters:
+        return GREEK, True
+    if foreign > (1 - _STRETCH_SHARE) * letters:
+        return OTHER, True
+
+    _evidence(identifier, features, np.int64(0), words, sums)
+    for lane in range(LANES):
+        sums[lane] += identifier.biases[lane]
+    language, family = _best(sums, 0, OTHER), _best(sums, OTHER, LANES)
+    lead = sums[at(family)] - sums[at(language)]
+    if latin == letters and _is_short(space, words):
+        return OTHER if lead > _SHORT_POST_MARGIN else language, False
+    if lead <= 0:
+        return language, True
+    return _language_of_a_stretch(identifier, features, words, family, sums), True
+
+
+@routine
+def _is_short(space: Workspace, words: int) -> bool:
+    """Counts words as people do, between spaces: `c'est` is one."""
+    count = done = 0
+    for word in range(words):
+        if space.kinds[word] & flags.LETTER and space.first_cells[word] >= done:
+            count += 1
+            if count == _SURE_FROM_WORDS:
+                return False
+            done = space.end_cells[word]
+            while not space.cells[done] & flags.SPACE:
+                done += 1
+    return True
+
+
+@routine
+def _language_of_a_stretch(
+    identifier: Identifier, features: Features, words: int, family: int, sums: NDArray[np.int64]
+) -> int:
+    """Of a post that leans to another language: the language of its clearest supported stretch, or OTHER."""
+    leads, starts = sums[LANES:], sums[2 * LANES :]
+    for language in range(OTHER):
+        leads[language] = starts[language] = 0
+    best, best_lead = OTHER, _STRETCH_MARGIN
+    for word in range(words):
+        _evidence(identifier, features, word, word + 1, sums)
+        for language in range(OTHER):
+            if leads[language] <= 0:
+                leads[language], starts[language] = 0, features.edges[word]
+            leads[language] += sums[language] - sums[family]
+            length = features.edges[word + 1] - starts[language]
+            if leads[language] > best_lead and length >= _STRETCH_SHARE * features.edges[words]:
+                best, best_lead = language, leads[language]
+    return best

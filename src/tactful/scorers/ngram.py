@@ -1,0 +1,109 @@
+"""The n-gram scorer: normalisation, language identification and scoring in one compiled pass."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from tactful.languages import LANGUAGES, UNKNOWN
+from tactful.scorers.base import Calibration, Prediction
+from tactful.scorers.language import LANES, Identifier
+from tactful.scorers.ngram_kernel import Head, score_block
+from tactful.scorers.pooling import Pooling
+from tactful.scorers.reader import reader_for
+from tactful.text.ngrams import hash_shift
+from tactful.text.posts import Block, Posts, map_blocks
+from tactful.text.steps import Span
+from tactful.text.workspace import Ints, most_words
+
+_FILE = "ngrams.safetensors"
+_NO_SPANS = np.empty((0, 3), np.int32)
+
+
+@dataclass(frozen=True)
+class NgramScorer:
+    kind: ClassVar[str] = "ngram"
+
+    identifier: Identifier
+    head: Head
+    pooling: Pooling
+
+    @property
+    def label_count(self) -> int:
+        return len(self.head.weights) + 1
+
+    def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction:
+        out = Prediction.allocate(len(posts), self.label_count)
+        map_blocks(lambda block, rows: self._run(block, language, out.select(rows), _NO_SPANS), posts, threads)
+        return out
+
+    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> list[list[Span]]:
+        spans: list[list[Span]] = [[] for _ in range(len(posts))]
+
+        def mark(block: Block, rows: slice) -> None:
+            room = np.empty((most_words(len(block.utf8) + len(block.points)), 3), np.int32)
+            out = Prediction.allocate(len(block.lengths), self.label_count)
+            for post, start, end in room[: self._run(block, language, out, room)].tolist():
+                spans[rows.start + post].append((start, end))
+
+        map_blocks(mark, posts, threads)
+        return spans
+
+    def _run(self, block: Block, language: int, out: Prediction, spans: Ints) -> int:
+        reader = reader_for(block)
+        running = np.empty(len(reader.space.codes), np.int64)
+        return score_block(block, language, self.identifier, self.head, self.pooling, reader, running, out, spans)
+
+    def calibrated(self, calibration: Calibration) -> Self:
+        scales, biases = calibration
+        head = self.head._replace(
+            scales=self.head.scales * scales, biases=self.head.biases * scales[:, None] + biases
+        )
+        return replace(self, head=head)
+
+    def save(self, folder: Path) -> dict[str, Any]:
+        arrays: dict[str, NDArray[Any]] = {
+            "weights": self.head.weights,
+            "units": self.head.units,
+            "scales": self.head.scales,
+            "biases": self.head.biases,
+            "language_weights": self.identifier.weights,
+            "language_biases": self.identifier.biases,
+        }
+        (folder / _FILE).write_bytes(safetensors.numpy.save(arrays))
+        return self.pooling._asdict()
+
+    @classmethod
+    def load(cls, files: Mapping[str, bytes], settings: Mapping[str, Any]) -> Self:
+        arrays = safetensors.numpy.load(files[_FILE])
+        labels, features = arrays["weights"].shape
+        language_features = len(arrays["language_weights"])
+        pooling = Pooling(
+            int(settings["window"]), float(settings["length_penalty"]), float(settings["most_penalty"])
+        )
+        if pooling.window < 1 or min(labels, features, language_features) < 1:
+            raise ValueError("a table or the window is empty")
+
+        def array(name: str, dtype: type, *shape: int) -> NDArray[Any]:
+            # Compiled code checks no bounds, so every shape is checked here.
+            if arrays[name].dtype != dtype or arrays[name].shape != shape:
+                raise ValueError(f"{name} has the wrong type or shape")
+            return arrays[name]
+
+        identifier = Identifier(
+            array("language_weights", np.uint64, language_features),
+            array("language_biases", np.int64, LANES),
+            hash_shift(language_features),
+        )
+        head = Head(
+            array("weights", np.int8, labels, features),
+            array("units", np.float64, labels),
+            array("scales", np.float64, len(LANGUAGES)),
+            array("biases", np.float64, len(LANGUAGES), labels),
+            hash_shift(features),
+        )
+        return cls(identifier, head, pooling)

@@ -1,0 +1,71 @@
+"""From feature weights to a post's log-odds. Scoring runs this on bytes, and training on floats.
+
+A word's score is the sum of its features' weights. A window of words scores its highest word, plus the mean
+weight of all its characters. A post scores its highest window, less a penalty for having many to choose from.
+"""
+
+import math
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from tactful.jit import at, inlined
+from tactful.text.ngrams import Features
+
+PEAK_WEIGHT = 2.0
+
+
+class Pooling(NamedTuple):
+    window: int  # In words.
+    length_penalty: float  # In log-odds, each time that a post's length is multiplied by e.
+    most_penalty: float
+
+
+@inlined
+def score_words(
+    weights: NDArray[Any], shift: int, features: Features, first: int, end: int, running: NDArray[Any]
+) -> None:
+    """Leave in running[w] the sum of the scores of the w words from `first` on."""
+    trigrams, fivegrams, edges = features.trigrams, features.fivegrams, features.edges
+    # One flat loop over the characters mispredicts once a post, where a loop per word would once a word.
+    start = edges[at(first)]
+    running[0] = 0
+    total = running[0]
+    for index in range(start, edges[at(end)]):
+        total += weights[at(trigrams[at(index)] >> shift)] + weights[at(fivegrams[at(index)] >> shift)]
+        running[at(index - start + 1)] = total
+    total = running[0]
+    for word in range(first, end):
+        total += weights[at(features.words[at(word)] >> shift)]
+        running[at(word - first + 1)] = running[at(edges[at(word + 1)] - start)] + total
+
+
+@inlined
+def mean_weight(characters: int) -> float:
+    """What one unit of weight counts for in a window of so many characters."""
+    return 140 / (40 + characters)
+
+
+@inlined
+def pool(
+    running: NDArray[Any], edges: NDArray[Any], first: int, words: int, unit: float, pooling: Pooling
+) -> tuple[float, int, int]:
+    """The log-odds of a post before its bias, and the first word and the end of the window that gave them."""
+    size = min(words, pooling.window)
+    best, best_start = -math.inf, 0
+    start = 0
+    while True:
+        peak = running[0]
+        for word in range(start, start + size):
+            peak = max(peak, running[at(word + 1)] - running[at(word)])
+        characters = edges[at(first + start + size)] - edges[at(first + start)]
+        value = PEAK_WEIGHT * peak + (running[at(start + size)] - running[at(start)]) * mean_weight(characters)
+        if value > best:
+            best, best_start = value, start
+        if start + size == words:
+            break
+        start = min(start + (size + 3) // 4, words - size)
+    odds = best * unit
+    if words > size:
+        odds -= min(pooling.length_penalty * math.log(words / size), pooling.most_penalty)
+    return odds, best_start, best_start + size

@@ -1,0 +1,61 @@
+"""One post from a buffer to its language and features. Scoring, spans and training all read through here."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.jit import routine
+from tactful.languages import UNKNOWN
+from tactful.scorers.base import EMPTY, OK, TOO_LONG
+from tactful.scorers.language import LANES, Identifier, identify
+from tactful.text.cells import read_cells
+from tactful.text.flags import SPACE
+from tactful.text.ngrams import Features, features_for, hash_features, salt_features
+from tactful.text.posts import Block, decode_utf8
+from tactful.text.words import GAP, read_words, reads_differently
+from tactful.text.workspace import Codes, Workspace, workspace
+
+
+class Reader(NamedTuple):
+    space: Workspace
+    features: Features
+    decoded: Codes
+    sums: NDArray[np.int64]
+
+
+def reader_for(block: Block) -> Reader:
+    longest = max(int(block.lengths.max()), 0)
+    space = workspace(longest)
+    return Reader(space, features_for(space), np.empty(longest + 1, np.uint32), np.empty(3 * LANES, np.int64))
+
+
+@routine
+def read_post(
+    reader: Reader, block: Block, start: int, length: int, language: int, identifier: Identifier
+) -> tuple[int, int, int, bool]:
+    """Returns the status, the number of words, the language, and whether that is sure.
+
+    With an UNKNOWN language and an identifier without weights, it leaves what identification would see.
+    """
+    if length < 0:
+        return TOO_LONG, 0, UNKNOWN, False
+    space = reader.space
+    points, end = block.points, start + length
+    if len(block.utf8):
+        points, start, end = reader.decoded, 1, decode_utf8(block.utf8, start, end, reader.decoded)
+    cells, seen = read_cells(points, start, end, space.cells, space.origins)
+    if not seen & ~(SPACE | GAP):
+        return EMPTY, 0, UNKNOWN, False
+
+    is_sure = True
+    while True:
+        words = read_words(space, cells, seen, language)
+        hash_features(space.codes, words, reader.features)
+        if language != UNKNOWN or not len(identifier.weights):
+            break
+        language, is_sure = identify(identifier, space, reader.features, words, reader.sums)
+        if not reads_differently(seen, language):
+            break
+    salt_features(reader.features, words, language)
+    return OK, words, language, is_sure
