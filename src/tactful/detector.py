@@ -44,9 +44,13 @@ class Detector:
     def score(self, texts: Iterable[str | None], *, language: str | None = None) -> NDArray[np.float32]:
         """The probability that each text is offensive; NaN if it is missing, blank or over 1 MB."""
         posts = rewrite_posts(self.manifest.steps, as_posts(texts), language)
-        return offence_scores(self.scorer.predict(posts, language_index(language), self.threads).probabilities)
+        return offence_scores(
+            self.scorer.predict(posts, language_index(language), self.threads).probabilities
+        )
 
-    def check(self, text: str | None, *, language: str | None = None, threshold: float | None = None) -> Verdict:
+    def check(
+        self, text: str | None, *, language: str | None = None, threshold: float | None = None
+    ) -> Verdict:
         """The verdict on one text, with the spans of the words that drove it."""
         return self.judge([text], language=language, threshold=threshold, spans=True).verdict(0)
 
@@ -66,7 +70,9 @@ class Detector:
         names = list(table.columns)
         if names.count(column) != 1:
             raise InputError(f"the frame needs one column named {column!r}; it has {names}")
-        results = self.judge(table[column], language=language, threshold=threshold, spans=spans).columns(names)
+        results = self.judge(table[column], language=language, threshold=threshold, spans=spans).columns(
+            names
+        )
         annotated: Frame = table.hstack(results) if hasattr(table, "hstack") else _assign(table, results)
         return annotated
 
@@ -85,7 +91,9 @@ class Detector:
         probabilities, languages, statuses, is_sure = self.scorer.predict(
             rewrite_posts(self.manifest.steps, posts, language), given, self.threads
         )
-        choices = choose_labels(probabilities, self._thresholds[languages] if threshold is None else threshold)
+        choices = choose_labels(
+            probabilities, self._thresholds[languages] if threshold is None else threshold
+        )
         statuses[is_sure & ~self._is_supported[languages]] = UNSUPPORTED
         # We never call clean what we could not read.
         choices[(languages == UNKNOWN) | ((statuses != OK) & (choices == 0))] = NONE

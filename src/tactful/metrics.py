@@ -14,7 +14,9 @@ _RESAMPLES = 2000
 
 
 def confusion_matrix(truth: Indices, predicted: Indices, labels: int) -> Indices:
-    return np.bincount(truth.astype(np.int64) * labels + predicted, minlength=labels**2).reshape(labels, labels)
+    return np.bincount(truth.astype(np.int64) * labels + predicted, minlength=labels**2).reshape(
+        labels, labels
+    )
 
 
 def _per_label(confusion: Indices) -> tuple[Floats, Floats, Floats, NDArray[np.bool_]]:
@@ -22,7 +24,12 @@ def _per_label(confusion: Indices) -> tuple[Floats, Floats, Floats, NDArray[np.b
     hits = np.diagonal(confusion, axis1=-2, axis2=-1)
     true, said = confusion.sum(axis=-1), confusion.sum(axis=-2)
     either = true + said
-    return hits / np.maximum(said, 1), hits / np.maximum(true, 1), 2 * hits / np.maximum(either, 1), either > 0
+    return (
+        hits / np.maximum(said, 1),
+        hits / np.maximum(true, 1),
+        2 * hits / np.maximum(either, 1),
+        either > 0,
+    )
 
 
 def macro_f1(confusion: Indices) -> Floats:
@@ -74,6 +81,15 @@ def report(
     return summarise(truth, predicted, labels, seed) | {"languages": by_language}
 
 
+def percent(share: float) -> str:
+    return f"{100 * share:.1f}"
+
+
+def percent_with_interval(summary: dict[str, Any], name: str) -> str:
+    low, high = summary[f"{name}_interval"]
+    return f"{percent(summary[name])} ({percent(low)} to {percent(high)})"
+
+
 def calibration_error(is_positive: NDArray[np.bool_], scores: Floats, bins: int = 15) -> float:
     """The mean gap between scores and how often they come true, over bins of equal width."""
     in_bin = np.minimum((scores * bins).astype(np.int64), bins - 1)
@@ -94,7 +110,10 @@ def operating_point(
         "recall": hits / max(is_positive.sum(), 1),
         "false_alarm_rate": (cuts + 1 - hits) / max((~is_positive).sum(), 1),
     }
-    useful_hits = hits * ((figures["precision"] >= precision) & (figures["false_alarm_rate"] <= false_alarm_rate))
+    useful_hits = hits * (
+        (figures["precision"] >= precision) & (figures["false_alarm_rate"] <= false_alarm_rate)
+    )
     if not useful_hits.any():
         return None
-    return {name: float(values[useful_hits.argmax()]) for name, values in figures.items()}
+    # Through `str`, a float32 keeps its short spelling.
+    return {name: float(str(values[useful_hits.argmax()])) for name, values in figures.items()}

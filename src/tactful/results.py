@@ -94,7 +94,9 @@ def _span_column(spans: list[list[Span]], is_unread: NDArray[np.bool_]) -> pl.Se
     import polars as pl
 
     # Polars builds nested lists from JSON many times faster than from Python's objects.
-    as_json = pl.Series([str([list(span) for span in row]) if row else "[]" for row in spans], dtype=pl.String)
+    as_json = pl.Series(
+        [str([list(span) for span in row]) if row else "[]" for row in spans], dtype=pl.String
+    )
     return as_json.scatter(np.flatnonzero(is_unread), None).str.json_decode(pl.List(pl.List(pl.Int64)))
 
 

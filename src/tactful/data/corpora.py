@@ -29,7 +29,9 @@ class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 
 @cache
 def catalogue() -> dict[str, Corpus]:
-    public = msgspec.toml.decode(Path(__file__).with_name("corpora.toml").read_bytes(), type=dict[str, Corpus])
+    public = msgspec.toml.decode(
+        Path(__file__).with_name("corpora.toml").read_bytes(), type=dict[str, Corpus]
+    )
     return public | {WRITTEN: Corpus("model-written and model-labelled for tactful", "Apache-2.0")}
 
 
@@ -42,13 +44,17 @@ def load_corpus(data: Path, name: str, split: Literal["train", "test"] = "train"
         raise RecipeError(f"no corpus {name!r} to {split} on; choose from {', '.join(known)}")
     files = [_files(data, corpus, entry) for entry in getattr(corpus, split)]
     rows = LabelledTables(
-        [read_table(posts) for posts, *_ in files], [read_table(gold) for _, *golds in files for gold in golds]
+        [read_table(posts) for posts, *_ in files],
+        [read_table(gold) for _, *golds in files for gold in golds],
     )
     if corpus.language:
         columns = {"language": pl.lit(corpus.language), "offensive": pl.Series(rows.labels().as_flags(None))}
     else:
         frame = pl.concat(table.frame for table in rows.tables)
-        columns = {"language": frame["lang"], "offensive": frame.get_column("offensive", default=pl.lit(None))}
+        columns = {
+            "language": frame["lang"],
+            "offensive": frame.get_column("offensive", default=pl.lit(None)),
+        }
     posts = rows.texts().to_frame("text").with_columns(**columns).drop_nulls("text")
     return posts.with_columns(pl.col("offensive").cast(pl.Int64).replace(MISSING, None))
 
@@ -58,8 +64,12 @@ class TrainingCorpora:
 
     def __init__(self, data: Path) -> None:
         self._data = data
-        entries = [(corpus, entry) for corpus in catalogue().values() for entry in corpus.test + corpus.reserved]
-        texts = LabelledTables([read_table(_files(data, corpus, entry)[0]) for corpus, entry in entries]).texts()
+        entries = [
+            (corpus, entry) for corpus in catalogue().values() for entry in corpus.test + corpus.reserved
+        ]
+        texts = LabelledTables(
+            [read_table(_files(data, corpus, entry)[0]) for corpus, entry in entries]
+        ).texts()
         self._reserved = pl.select(text_key(pl.lit(texts))).to_series().drop_nulls().implode()
 
     def load(self, name: str) -> pl.DataFrame:

@@ -13,7 +13,9 @@ _SAMPLE_LINES = 200
 _SAMPLE_LINE_BYTES = 100_000
 
 
-def read_delimited(name: str, content: bytes, is_table: bool, wanted: Sequence[str], has_header: bool) -> Table:
+def read_delimited(
+    name: str, content: bytes, is_table: bool, wanted: Sequence[str], has_header: bool
+) -> Table:
     """`content` is UTF-8 that ends in a line feed."""
     starts = [0]
     while len(starts) <= _SAMPLE_LINES and starts[-1] < len(content):
@@ -31,7 +33,11 @@ def read_delimited(name: str, content: bytes, is_table: bool, wanted: Sequence[s
         STANDARD if is_table or delimiter else LITERAL,
     )
     schema = dict.fromkeys([*names, ""], pl.String)
-    frame = pl.read_csv(records.csv, has_header=False, schema=schema) if records.csv else pl.DataFrame(None, schema)
+    frame = (
+        pl.read_csv(records.csv, has_header=False, schema=schema)
+        if records.csv
+        else pl.DataFrame(None, schema)
+    )
     # A blank line is a row only in one-column input.
     is_row = (records.widths > 0) | (len(names) == 1)
     return Table(
@@ -40,4 +46,5 @@ def read_delimited(name: str, content: bytes, is_table: bool, wanted: Sequence[s
         frame=frame.drop("").filter(is_row),
         lines=records.lines[is_row] + first_row + 1,
         is_malformed=~np.isin(records.widths[is_row], (0, len(names))),
+        title_lines=max(first_row - 1, 0),
     )

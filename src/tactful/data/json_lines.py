@@ -32,7 +32,9 @@ def parse_object(line: bytes) -> dict[str, Any] | None:
 
 
 def read_json_lines(name: str, content: bytes) -> Table:
-    lines = {number: line for number, line in enumerate(content.split(b"\n"), 1) if line and not line.isspace()}
+    lines = {
+        number: line for number, line in enumerate(content.split(b"\n"), 1) if line and not line.isspace()
+    }
     parsed = list(map(parse_object, lines.values()))
     is_malformed = np.array([row is None for row in parsed], np.bool_)
     if len(parsed) and is_malformed.all():
@@ -52,7 +54,10 @@ def read_json_lines(name: str, content: bytes) -> Table:
             column = pl.Series(documents, dtype=pl.String)
         columns[key] = column
     if is_malformed.any():
-        unread = [line.decode().rstrip() if row is None else None for row, line in zip(parsed, lines.values(), strict=True)]
+        unread = [
+            line.decode().rstrip() if row is None else None
+            for row, line in zip(parsed, lines.values(), strict=True)
+        ]
         columns[distinct_names([*keys, "malformed_line"])[-1]] = pl.Series(unread)
     frame = pl.DataFrame(columns or {"text": pl.repeat(None, len(rows), dtype=pl.String, eager=True)})
     return Table(name, "jsonl", frame, np.fromiter(lines, np.int64), is_malformed, frozenset(json_columns))

@@ -28,7 +28,9 @@ class LabelledTables:
 
     def __post_init__(self) -> None:
         if self.golds and len(self.golds) != len(self.tables):
-            raise InputError(f"give --labels once for each of the {len(self.tables)} files, in the same order")
+            raise InputError(
+                f"give --labels once for each of the {len(self.tables)} files, in the same order"
+            )
 
     def texts(self) -> pl.Series:
         return pl.concat([table.strings(table.require(TEXT, self.text_column)) for table in self.tables])

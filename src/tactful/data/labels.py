@@ -15,7 +15,18 @@ MOST_LABELS = 64
 
 _NO = frozenset(("not", "not_off", "not_offensive", "non_offensive", "0", "false", "no"))
 _YES = frozenset(("off", "offensive", "1", "true", "yes"))
-_CLEAN = _NO | {"normal", "clean", "ok", "none", "neither", "neutral", "benign", "harmless", "safe", "nothate"}
+_CLEAN = _NO | {
+    "normal",
+    "clean",
+    "ok",
+    "none",
+    "neither",
+    "neutral",
+    "benign",
+    "harmless",
+    "safe",
+    "nothate",
+}
 _OFFENSIVE = _YES | {
     *("abuse", "abusive", "hate", "hateful", "hate_speech", "hatespeech", "hs", "insult", "obscene"),
     *("offensive_language", "profanity", "racism", "sexism", "sexist", "threat", "toxic"),
@@ -92,7 +103,9 @@ def find_label(label: str, names: Sequence[str]) -> int | None:
 
 
 def parse_labels(column: pl.Series) -> Labels:
-    counts = column.drop_nulls().rename("label").value_counts().sort("count", "label", descending=[True, False])
+    counts = (
+        column.drop_nulls().rename("label").value_counts().sort("count", "label", descending=[True, False])
+    )
     too_many = InputError(f"column {column.name!r} has {len(counts)} different values, too many for labels")
     if len(counts) > 10 * MOST_LABELS:
         raise too_many

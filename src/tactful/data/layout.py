@@ -44,7 +44,9 @@ def _by_usual_names(
 ) -> Layout | None:
     def known(fields: list[str]) -> set[str]:
         named = [matching_columns(fields, TEXT, name) for name in wanted if not name.isdecimal()]
-        return {name for names in (*named, *(matching_columns(fields, role) for role in roles)) for name in names}
+        return {
+            name for names in (*named, *(matching_columns(fields, role) for role in roles)) for name in names
+        }
 
     for number, line in enumerate(lines[:_LONGEST_TITLE]):
         delimiter = max((None, *_DELIMITERS), key=lambda candidate: len(_fields(line, candidate)))

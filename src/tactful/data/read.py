@@ -46,7 +46,9 @@ def read_table(
     is_json = kind is None and parse_object(io.BytesIO(content[:10_000_000].lstrip()).readline()) is not None
     if kind == "jsonl" or is_json or name.lower().removesuffix(".gz").endswith(".json"):
         return read_json_lines(name, content)
-    return read_delimited(name, content, kind is not None, [column for column in wanted if column], has_header)
+    return read_delimited(
+        name, content, kind is not None, [column for column in wanted if column], has_header
+    )
 
 
 def _as_utf8_lines(name: str, content: bytes, encoding: str) -> bytes:

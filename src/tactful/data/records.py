@@ -25,7 +25,9 @@ _QUOTE, _COMMA, _TAB, _SPACE, _CR, _LF = b'",\t \r\n'
 class Records(NamedTuple):
     csv: bytes
     lines: NDArray[np.int64]  # Counted from 0.
-    widths: NDArray[np.int64]  # Each record's fields, but for blank ones past the last column; 0 if all are blank.
+    widths: NDArray[
+        np.int64
+    ]  # Each record's fields, but for blank ones past the last column; 0 if all are blank.
 
 
 def split_records(content: bytes, start: int, delimiter: int, width: int, quoting: int) -> Records:

@@ -1,6 +1,5 @@
 """A file's rows in memory, with the line that each came from."""
 
-import json
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -8,6 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tactful.data.columns import Role, matching_columns
+from tactful.data.json_text import unquoted
 from tactful.data.labels import listing
 from tactful.errors import InputError
 
@@ -23,6 +23,10 @@ class Table:
     is_malformed: NDArray[np.bool_]
     #: Columns of JSON values with no one type, which are kept as JSON text.
     json_columns: frozenset[str] = field(default_factory=frozenset)
+    title_lines: int = 0  # Those above the header.
+
+    def has(self, role: Role, given: str | None = None) -> bool:
+        return len(matching_columns(self.frame.columns, role, given)) == 1
 
     def find(self, role: Role, given: str | None = None) -> str | None:
         """The column that plays a role, if there is one. A column that is `given` must be there."""
@@ -48,9 +52,13 @@ class Table:
 
     def strings(self, column: str) -> pl.Series:
         """A column's values as text, with none for a malformed row."""
-        values = self.frame[column]
+        values = self.frame.get_column(column)
         if column in self.json_columns:
-            values = pl.Series(column, [_json_scalar(value) for value in values], pl.String)
+            if (is_nested := values.str.contains(r"^[\[{]").fill_null(False).to_numpy()).any():
+                raise InputError(
+                    f"{self.describe_rows(is_nested, 'unusable')}: {column!r} is a list or an object"
+                )
+            values = pl.select(unquoted(pl.lit(values)).alias(column)).to_series()
         if values.dtype.is_nested() or values.dtype == pl.Binary:
             raise InputError(f"column {column!r} of {self.name} holds {values.dtype}, not text")
         values = values.cast(pl.String)
@@ -63,9 +71,3 @@ class Table:
         named = ", ".join(map(str, lines[:_LINES_NAMED])) + ", …" * (len(lines) > _LINES_NAMED)
         unit = "row" if self.format == "parquet" else "line"
         return f"{self.name}: {len(lines):,} {what} row{plural} ({unit}{plural} {named})"
-
-
-def _json_scalar(document: str | None) -> str | None:
-    if document is None or document[0] in "[{":
-        return None
-    return json.loads(document) if document[0] == '"' else document

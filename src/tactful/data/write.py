@@ -10,12 +10,13 @@ from typing import IO, cast
 
 import polars as pl
 
+from tactful.data.json_text import json_text, unquoted
 from tactful.errors import InputError
+from tactful.terminal import CONTROLS
 
 # What a spreadsheet would run, and the plain numbers that only look like it.
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?$"
-_CONTROLS = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 @contextmanager
@@ -38,7 +39,11 @@ def open_output(path: Path | None) -> Iterator[IO[bytes]]:
 
 
 def write_frame(
-    frame: pl.DataFrame, stream: IO[bytes], kind: str, json_columns: Collection[str] = (), verbatim: bool = False
+    frame: pl.DataFrame,
+    stream: IO[bytes],
+    kind: str,
+    json_columns: Collection[str] = (),
+    verbatim: bool = False,
 ) -> None:
     """`json_columns` hold JSON text, which JSON Lines output takes as it is."""
     if kind == "parquet":
@@ -53,14 +58,20 @@ def write_frame(
         if not json_columns and not stream.isatty():
             frame.write_ndjson(stream)
             return
-        members = [_json_member(column, name, name in json_columns) for column, name in zip(columns, names, strict=True)]
+        members = [
+            _json_member(column, name, name in json_columns)
+            for column, name in zip(columns, names, strict=True)
+        ]
         columns = [pl.concat_str(pl.lit("{"), pl.concat_str(members, separator=","), pl.lit("}"))]
     else:
-        columns = [_cell(column, dtype, verbatim) for column, dtype in zip(columns, frame.dtypes, strict=True)]
+        columns = [
+            _cell(unquoted(column) if name in json_columns else column, dtype, verbatim)
+            for column, (name, dtype) in zip(columns, frame.schema.items(), strict=True)
+        ]
 
     def write(rows: pl.DataFrame) -> None:
         if stream.isatty():
-            rows = rows.with_columns(pl.col(pl.String).str.replace_all(_CONTROLS, "\ufffd"))
+            rows = rows.with_columns(pl.col(pl.String).str.replace_all(CONTROLS, "\ufffd"))
         rows.write_csv(
             stream,
             include_header=False,
@@ -76,18 +87,14 @@ def write_frame(
     write(select(frame, columns))
 
 
-def _json(column: pl.Expr) -> pl.Expr:
-    return pl.struct(value=column).struct.json_encode().str.strip_prefix('{"value":').str.strip_suffix("}")
-
-
 def _json_member(column: pl.Expr, name: str, is_json: bool) -> pl.Expr:
-    value = column.fill_null("null") if is_json else _json(column)
-    return pl.concat_str(_json(pl.lit(name)), pl.lit(":"), value)
+    value = column if is_json else json_text(column)
+    return pl.concat_str(json_text(pl.lit(name)), pl.lit(":"), value.fill_null("null"))
 
 
 def _cell(column: pl.Expr, dtype: pl.DataType, verbatim: bool) -> pl.Expr:
     if dtype.is_nested():
-        return pl.when(column.is_not_null()).then(_json(column))
+        return json_text(column)
     if dtype == pl.Binary:
         return column.bin.encode("hex")
     if dtype == pl.Duration:

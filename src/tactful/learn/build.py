@@ -53,9 +53,13 @@ class Build:
             return self._finish(examples, *_built_in_identifier())
         frames = {name: corpora.load(name) for name in settings.corpora}
         sources = [corpus_source(name, len(frame), _IDENTIFICATION) for name, frame in frames.items()]
-        return self._finish(examples, fit_identifier(pl.concat(frames.values()), settings, self.seed), sources)
+        return self._finish(
+            examples, fit_identifier(pl.concat(frames.values()), settings, self.seed), sources
+        )
 
-    def _finish(self, examples: Examples, identifier: Identifier, identifier_sources: list[Source]) -> Manifest:
+    def _finish(
+        self, examples: Examples, identifier: Identifier, identifier_sources: list[Source]
+    ) -> Manifest:
         trained = train(examples, self.recipe, identifier, self.language, self.seed)
         counts = dict(examples.frame["language"].value_counts().iter_rows())
         enough = min(_SUPPORTED_SHARE * len(examples.frame), _SUPPORTED_ROWS)
@@ -79,4 +83,6 @@ class Build:
 def _built_in_identifier() -> tuple[Identifier, list[Source]]:
     fast = load("fast")
     assert isinstance(fast.scorer, NgramScorer)
-    return fast.scorer.identifier, [source for source in fast.manifest.sources if source.use == _IDENTIFICATION]
+    return fast.scorer.identifier, [
+        source for source in fast.manifest.sources if source.use == _IDENTIFICATION
+    ]

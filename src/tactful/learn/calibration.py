@@ -43,7 +43,9 @@ def fit_calibration(odds: Floats, targets: Indices, languages: Indices) -> Calib
     unchanged = np.append(1.0, np.zeros(odds.shape[1]))
     shared = _fit_scale_and_biases(odds, targets, unchanged, _SHARED_PRIOR)
     masks = (languages == language for language in range(len(LANGUAGES)))
-    fitted = np.array([_fit_scale_and_biases(odds[rows], targets[rows], shared, _LANGUAGE_PRIOR) for rows in masks])
+    fitted = np.array(
+        [_fit_scale_and_biases(odds[rows], targets[rows], shared, _LANGUAGE_PRIOR) for rows in masks]
+    )
     return Calibration(fitted[:, 0].copy(), fitted[:, 1:].copy())
 
 
@@ -53,7 +55,9 @@ def _fit_scale_and_biases(odds: Floats, targets: Indices, prior: Floats, strengt
     fitted = prior.copy()
     for _ in range(50):
         said = _probabilities(odds * fitted[0] + fitted[1:])
-        slope = np.append(((said - truth) * odds).sum(), (said - truth).sum(axis=0)) + strength * (fitted - prior)
+        slope = np.append(((said - truth) * odds).sum(), (said - truth).sum(axis=0)) + strength * (
+            fitted - prior
+        )
         centred = odds - (said * odds).sum(axis=1, keepdims=True)
         curvature = strength * np.eye(len(fitted))
         curvature[0, 0] += (said * odds * centred).sum()
@@ -73,10 +77,14 @@ def pick_thresholds(probabilities: NDArray[np.float32], targets: Indices, langua
     """For each language, the threshold with the best macro-F1."""
     shared = _best_threshold(probabilities, targets, 0.5, _SHARED_ROWS)
     masks = (languages == language for language in range(len(LANGUAGES)))
-    return np.round([_best_threshold(probabilities[rows], targets[rows], shared, _LANGUAGE_ROWS) for rows in masks], 3)
+    return np.round(
+        [_best_threshold(probabilities[rows], targets[rows], shared, _LANGUAGE_ROWS) for rows in masks], 3
+    )
 
 
-def _best_threshold(probabilities: NDArray[np.float32], targets: Indices, prior: float, prior_rows: int) -> float:
+def _best_threshold(
+    probabilities: NDArray[np.float32], targets: Indices, prior: float, prior_rows: int
+) -> float:
     labels, fewest = probabilities.shape[1], min(np.count_nonzero(targets), np.count_nonzero(targets == 0))
     if not fewest:
         return prior

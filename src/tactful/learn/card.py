@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import Any
 
+from tactful.metrics import percent, percent_with_interval
 from tactful.scorers.folder import Manifest
+from tactful.terminal import printable
 
 _LIMITS = """\
 ## Limits
@@ -20,11 +21,16 @@ _LIMITS = """\
 def model_card(manifest: Manifest) -> str:
     metrics = manifest.metrics
     by_language = [
-        (language, f"{figures['rows']:,}", _macro_f1(figures), manifest.thresholds[language])
+        (
+            language,
+            f"{figures['rows']:,}",
+            percent_with_interval(figures, "macro_f1"),
+            manifest.thresholds[language],
+        )
         for language, figures in metrics["languages"].items()
     ]
     by_label = [
-        (label, f"{figures['rows']:,}", *(f"{100 * figures[name]:.1f}" for name in ("precision", "recall", "f1")))
+        (label, f"{figures['rows']:,}", *(percent(figures[name]) for name in ("precision", "recall", "f1")))
         for label, figures in metrics["classes"].items()
     ]
     sections = [
@@ -39,7 +45,7 @@ def model_card(manifest: Manifest) -> str:
         f" 95% bootstrap intervals. Calibration error (15 bins): {metrics['calibration_error']:.3f}.",
         _table(
             ("Language", "Rows", "Macro-F1", "Threshold"),
-            [*by_language, ("all", f"{metrics['rows']:,}", _macro_f1(metrics), "")],
+            [*by_language, ("all", f"{metrics['rows']:,}", percent_with_interval(metrics, "macro_f1"), "")],
         ),
         _table(("Label", "Rows", "Precision", "Recall", "F1"), by_label),
     ]
@@ -50,14 +56,9 @@ def model_card(manifest: Manifest) -> str:
     return "\n\n".join([*sections, _LIMITS])
 
 
-def _macro_f1(figures: dict[str, Any]) -> str:
-    low, high = figures["macro_f1_interval"]
-    return f"{100 * figures['macro_f1']:.1f} ({100 * low:.1f} to {100 * high:.1f})"
-
-
 def _plain(value: object) -> str:
     """Labels and file names are users' text, and must not become markup."""
-    return re.sub(r"[\\`*_<>\[\]|&]", r"\\\g<0>", re.sub(r"[\s\x00-\x1f\x7f-\x9f]+", " ", str(value)))
+    return re.sub(r"[\\`*_<>\[\]|&]", r"\\\g<0>", printable(str(value)))
 
 
 def _table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

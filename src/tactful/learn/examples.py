@@ -21,7 +21,7 @@ _FEWEST_ROWS, _FEWEST_PER_LABEL = 20, 5
 
 @dataclass(frozen=True)
 class Examples:
-    #: `text`, `language`, `target` (into `labels`), `weight`, and whether the row `calibrates`.
+    #: `text`, `language`, `target` (into `labels`), `weight`, whether it `calibrates`, and its `corpus`.
     frame: pl.DataFrame
     labels: list[str]  # The clean one first.
     reports_label: bool
@@ -36,7 +36,9 @@ def from_files(files: LabelledTables, clean: str | None, language: str | None, n
     _check_enough(labels)
     clean_index = labels.clean_index(clean)
     if clean_index is None:
-        raise InputError(f"cannot tell which of {listing(labels.names)} is the clean label; name it with --clean")
+        raise InputError(
+            f"cannot tell which of {listing(labels.names)} is the clean label; name it with --clean"
+        )
     labels = labels.with_first(clean_index)
     frame = pl.DataFrame().with_columns(
         text=texts.filter(is_usable),
@@ -44,6 +46,7 @@ def from_files(files: LabelledTables, clean: str | None, language: str | None, n
         target=labels.indices,
         weight=1.0,
         calibrates=True,
+        corpus=pl.lit(None, pl.String),
     )
     sources = [
         Source(Path(table.name).name, int(rows.sum()), "labels", "not recorded", "not recorded")
@@ -59,14 +62,18 @@ def _check_enough(labels: Labels) -> None:
         raise InputError(f"too few rows: {len(labels.indices)} are usable, and training needs {_FEWEST_ROWS}")
     counts = np.bincount(labels.indices)
     if rare := [name for name, count in zip(labels.names, counts, strict=True) if count < _FEWEST_PER_LABEL]:
-        raise InputError(f"too few rows with the label {listing(rare)}; each needs at least {_FEWEST_PER_LABEL}")
+        raise InputError(
+            f"too few rows with the label {listing(rare)}; each needs at least {_FEWEST_PER_LABEL}"
+        )
 
 
 def from_corpora(corpora: TrainingCorpora, uses: Sequence[CorpusUse]) -> Examples:
     frames, sources = [], []
     for use in uses:
         posts = corpora.load(use.name).drop_nulls("offensive").rename({"offensive": "target"})
-        frames.append(posts.with_columns(weight=use.weight, calibrates=use.calibrates))
+        frames.append(
+            posts.with_columns(weight=use.weight, calibrates=use.calibrates, corpus=pl.lit(use.name))
+        )
         sources.append(corpus_source(use.name, len(posts), "labels"))
     return Examples(pl.concat(frames), ["NOT", "OFF"], False, sources)
 

@@ -26,10 +26,19 @@ def extract(posts: Posts, language: int, identifier: Identifier) -> Extracted:
     def read(block: Block, rows: slice) -> tuple[NDArray[np.generic], ...]:
         size = len(block.utf8) + len(block.points)
         grams, words = most_codes(size), most_words(size)
-        out = Features(*(np.empty(room, np.uint32) for room in (grams, grams, words)), np.empty(words, np.int32))
+        out = Features(
+            *(np.empty(room, np.uint32) for room in (grams, grams, words)), np.empty(words, np.int32)
+        )
         counts, languages = np.empty(len(block.lengths), np.int32), np.empty(len(block.lengths), np.int8)
         grams, words = _extract_block(block, language, identifier, reader_for(block), out, counts, languages)
-        return out.trigrams[:grams], out.fivegrams[:grams], out.words[:words], out.edges[:words], counts, languages
+        return (
+            out.trigrams[:grams],
+            out.fivegrams[:grams],
+            out.words[:words],
+            out.edges[:words],
+            counts,
+            languages,
+        )
 
     trigrams, fivegrams, words, lengths, counts, languages = map(
         np.concatenate, zip(*map_blocks(read, posts), strict=True)

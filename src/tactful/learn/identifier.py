@@ -17,7 +17,7 @@ from tactful.text.ngrams import hash_shift
 _NONE_YET = Identifier(np.empty(0, np.uint64), np.zeros(LANES, np.int64), 0)
 # Naive Bayes counts overlapping trigrams as independent, and so is far too sure.
 _BAYES_WEIGHT = 0.3
-_BAYES_SMOOTHING = 2e-7
+_BAYES_SMOOTHING = 5e-8
 
 
 def fit_identifier(posts: pl.DataFrame, settings: IdentifierSettings, seed: int) -> Identifier:
@@ -30,7 +30,10 @@ def fit_identifier(posts: pl.DataFrame, settings: IdentifierSettings, seed: int)
         hashes >>= shift
 
     counts = np.zeros((1 << settings.bits, LANES))
-    for buckets, edges in ((features.trigrams, features.edges[extracted.post_edges]), (features.words, extracted.post_edges)):
+    for buckets, edges in (
+        (features.trigrams, features.edges[extracted.post_edges]),
+        (features.words, extracted.post_edges),
+    ):
         cells = buckets.astype(np.int64) * LANES + np.repeat(lanes, np.diff(edges))
         counts += np.bincount(cells, minlength=counts.size).reshape(counts.shape)
     weights = _BAYES_WEIGHT * np.log(counts / np.maximum(counts.sum(axis=0), 1) + _BAYES_SMOOTHING)
@@ -41,7 +44,9 @@ def fit_identifier(posts: pl.DataFrame, settings: IdentifierSettings, seed: int)
     biases[OTHER:] += settings.other_bias
     # Only the differences between lanes matter, so each row's highest weight is stored as 255.
     stored = np.clip(np.rint(255 + UNITS * (weights - weights.max(axis=1, keepdims=True))), 0, 255)
-    return Identifier(stored.astype(np.uint8).view("<u8").ravel(), np.rint(UNITS * biases).astype(np.int64), shift)
+    return Identifier(
+        stored.astype(np.uint8).view("<u8").ravel(), np.rint(UNITS * biases).astype(np.int64), shift
+    )
 
 
 @kernel

@@ -7,10 +7,24 @@ import zlib
 import polars as pl
 
 from tactful.languages import LANGUAGES, OTHER
-from tactful.learn.variants import respelt, without_accents
+from tactful.learn.respelling import respelt, without_accents
 
 _EMOJI = "😂😭❤🙏👍🔥😍😊🤔😅👏💔🙄😡🤣✨"
-_ASIDES = ("lol", "haha", "ok", "omg", "xD", ":)", "wow", "RT", "Netflix", "YouTube", "iPhone", "Messi", "Trump")
+_ASIDES = (
+    "lol",
+    "haha",
+    "ok",
+    "omg",
+    "xD",
+    ":)",
+    "wow",
+    "RT",
+    "Netflix",
+    "YouTube",
+    "iPhone",
+    "Messi",
+    "Trump",
+)
 _TAGS = ("#news", "#tbt", "#love", "#COVID19", "#UCL", "#Eurovision", "#music", "#2020", "#live", "#F1")
 _MOST_PER_LANGUAGE = 40_000
 _COPIES_OF_OTHERS = 3
@@ -42,7 +56,9 @@ def identifier_text(posts: pl.DataFrame, families: tuple[tuple[str, ...], ...], 
     """From `text` and `language`, the `text` to train on and the `lane` that each belongs to."""
     rng = random.Random(seed)
     is_supported = pl.col("language").is_in(LANGUAGES[:OTHER])
-    supported = posts.filter(is_supported).select("text", "language").sample(fraction=1, shuffle=True, seed=seed)
+    supported = (
+        posts.filter(is_supported).select("text", "language").sample(fraction=1, shuffle=True, seed=seed)
+    )
     supported = supported.filter(pl.int_range(pl.len()).over("language") < _MOST_PER_LANGUAGE)
     others = posts.filter(~is_supported).select("text", "language")
     others = others.filter(held_out_part(others["text"]) == "train")
@@ -68,6 +84,8 @@ def identifier_text(posts: pl.DataFrame, families: tuple[tuple[str, ...], ...], 
     return pl.DataFrame(
         {
             "text": [dress_as_post(fragment(text), rng) for text in rows["text"]],
-            "lane": rows["language"].replace_strict(lanes, default=OTHER + len(families), return_dtype=pl.Int64),
+            "lane": rows["language"].replace_strict(
+                lanes, default=OTHER + len(families), return_dtype=pl.Int64
+            ),
         }
     )

@@ -30,17 +30,27 @@ class NgramLearner:
     """Reads the examples once; `fit` can then train on any of them, from several threads."""
 
     def __init__(
-        self, settings: NgramSettings, posts: Posts, examples: pl.DataFrame, language: int, identifier: Identifier
+        self,
+        settings: NgramSettings,
+        posts: Posts,
+        examples: pl.DataFrame,
+        language: int,
+        identifier: Identifier,
     ) -> None:
         self.settings, self.identifier = settings, identifier
-        self.pooling = Pooling(settings.window, settings.length_penalty, settings.most_penalty)
         self.data = Training(
             extract(posts, language, identifier),
             examples["target"].cast(pl.Int64).to_numpy(writable=True),
             examples["weight"].cast(pl.Float32).to_numpy(writable=True),
         )
+        # Where most posts are long, their labels are about the whole post.
+        words = np.diff(self.data.posts.post_edges)[examples["calibrates"].to_numpy()]
+        whole_up_to = max(settings.whole_up_to, int(np.quantile(words, 0.9)))
+        self.pooling = Pooling(whole_up_to, settings.window, settings.length_penalty, settings.most_penalty)
         features = self.data.posts.features
-        self.table_rows = 1 << min(settings.bits, (_ROWS_PER_CHARACTER * len(features.trigrams) + 255).bit_length())
+        self.table_rows = 1 << min(
+            settings.bits, (_ROWS_PER_CHARACTER * len(features.trigrams) + 255).bit_length()
+        )
         numbers, count = np.full(self.table_rows, -1, np.int32), 0
         for hashes in (features.trigrams, features.words, features.fivegrams):
             count = renumber(hashes, hash_shift(self.table_rows), numbers, count)
@@ -53,7 +63,9 @@ class NgramLearner:
         labels = int(self.data.targets.max()) + 1
         rates = self._rates(rows, labels)
         totals = np.bincount(self.data.targets[rows], self.data.row_weights[rows], labels) + 1
-        model = Model(np.zeros_like(rates), rates, np.tile(np.log(totals[1:] / totals[0]) - 0.5, (len(LANGUAGES), 1)))
+        model = Model(
+            np.zeros_like(rates), rates, np.tile(np.log(totals[1:] / totals[0]) - 0.5, (len(LANGUAGES), 1))
+        )
 
         edges = self.data.posts.features.edges[self.data.posts.post_edges]
         scratch = np.empty(np.diff(edges).max() + 1), np.empty(labels), np.empty((labels, 3), np.int64)
@@ -83,4 +95,6 @@ class NgramLearner:
         rows = np.bincount(languages, minlength=len(LANGUAGES))[:, None] + 1e-9
         shared = (rows * model.biases).sum(axis=0) / rows.sum()
         biases = shared + (model.biases - shared) * rows / (rows + 100)
-        return Head(weights, units.astype(np.float64), np.ones(len(LANGUAGES)), biases, hash_shift(self.table_rows))
+        return Head(
+            weights, units.astype(np.float64), np.ones(len(LANGUAGES)), biases, hash_shift(self.table_rows)
+        )

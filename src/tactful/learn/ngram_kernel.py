@@ -52,7 +52,11 @@ def count_features(data: Training, rows: Rows, counts: Floats, last_row: Ints) -
         first, end = post_edges[row], post_edges[row + 1]
         start, stop = features.edges[first], features.edges[end]
         totals, weight = counts[data.targets[row]], data.row_weights[row]
-        for numbers in (features.trigrams[start:stop], features.fivegrams[start:stop], features.words[first:end]):
+        for numbers in (
+            features.trigrams[start:stop],
+            features.fivegrams[start:stop],
+            features.words[first:end],
+        ):
             for number in numbers:
                 totals[number] += weight * (last_row[number] != row)
                 last_row[number] = row
@@ -106,7 +110,9 @@ def descend(
 
 
 @inlined
-def _move(weights: Floats, rates: Floats, features: Features, first: int, end: int, slope: np.float32) -> None:
+def _move(
+    weights: Floats, rates: Floats, features: Features, first: int, end: int, slope: np.float32
+) -> None:
     for index in range(features.edges[first], features.edges[end]):
         trigram, fivegram = features.trigrams[at(index)], features.fivegrams[at(index)]
         weights[trigram] -= slope * rates[trigram]

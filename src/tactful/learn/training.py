@@ -15,7 +15,7 @@ from tactful.languages import LANGUAGES, language_index
 from tactful.learn.calibration import apply_calibration, fit_calibration, log_odds, pick_thresholds
 from tactful.learn.examples import Examples
 from tactful.learn.ngram import NgramLearner
-from tactful.learn.variants import respelt
+from tactful.learn.variants import with_variants
 from tactful.metrics import calibration_error, report
 from tactful.recipes.schema import Recipe
 from tactful.scorers.base import OK, Prediction, Scorer
@@ -39,14 +39,11 @@ def steps_before_scorer(recipe: Recipe) -> list[str]:
     return list(recipe.steps[:-1])
 
 
-def train(examples: Examples, recipe: Recipe, identifier: Identifier, language: str | None, seed: int) -> Trained:
+def train(
+    examples: Examples, recipe: Recipe, identifier: Identifier, language: str | None, seed: int
+) -> Trained:
     frame = examples.frame.with_columns(fold=assign_folds(examples, recipe.folds, seed))
-    # A variant stays in its original's fold, so that it cannot give away a held-out row.
-    variants = [
-        respelt(frame, use.kind, use.share, seed).with_columns(pl.col("weight") * use.weight, calibrates=False)
-        for use in recipe.variants
-    ]
-    frame = pl.concat([frame, *variants])
+    frame = with_variants(frame, recipe.variants, seed)
     given = language_index(language)
     posts = rewrite_posts(steps_before_scorer(recipe), frame["text"], language)
     learner = NgramLearner(recipe.learner, posts, frame, given, identifier)
@@ -75,7 +72,9 @@ def assign_folds(examples: Examples, folds: int, seed: int) -> NDArray[np.int64]
     first_rows = keys.to_frame("key").with_row_index().select(pl.col("index").first().over("key")).to_series()
     groups, group_of_row = np.unique(first_rows.to_numpy(), return_inverse=True)
     targets = examples.frame["target"].to_numpy()[groups]
-    for label, count in zip(examples.labels, np.bincount(targets, minlength=len(examples.labels)), strict=True):
+    for label, count in zip(
+        examples.labels, np.bincount(targets, minlength=len(examples.labels)), strict=True
+    ):
         if count < 2:
             raise InputError(f"too few different texts with the label {label!r}; none could be held out")
     order = np.lexsort((np.random.default_rng(seed).random(len(groups)), targets))
@@ -83,14 +82,20 @@ def assign_folds(examples: Examples, folds: int, seed: int) -> NDArray[np.int64]
     return dealt
 
 
-def _calibrate(scorer: Scorer, held_out: Prediction, frame: pl.DataFrame, labels: list[str], seed: int) -> Trained:
+def _calibrate(
+    scorer: Scorer, held_out: Prediction, frame: pl.DataFrame, labels: list[str], seed: int
+) -> Trained:
     odds, languages = log_odds(held_out.probabilities), held_out.languages
     targets, folds = frame["target"].to_numpy(), frame["fold"].to_numpy()
 
     def fit(rows: Any) -> tuple[Any, NDArray[np.float32], NDArray[np.float64]]:
         calibration = fit_calibration(odds[rows], targets[rows], languages[rows])
         probabilities = apply_calibration(calibration, odds, languages)
-        return calibration, probabilities, pick_thresholds(probabilities[rows], targets[rows], languages[rows])
+        return (
+            calibration,
+            probabilities,
+            pick_thresholds(probabilities[rows], targets[rows], languages[rows]),
+        )
 
     # A fold is measured with a calibration and thresholds that have not seen it either.
     choices, scores = np.empty(len(frame), np.int64), np.empty(len(frame), np.float32)
@@ -103,4 +108,6 @@ def _calibrate(scorer: Scorer, held_out: Prediction, frame: pl.DataFrame, labels
     metrics["calibration_error"] = calibration_error(targets > 0, scores)
 
     calibration, _, thresholds = fit(slice(None))
-    return Trained(scorer.calibrated(calibration), dict(zip(LANGUAGES, thresholds.tolist(), strict=True)), metrics)
+    return Trained(
+        scorer.calibrated(calibration), dict(zip(LANGUAGES, thresholds.tolist(), strict=True)), metrics
+    )

@@ -8,6 +8,7 @@ Positive = Annotated[float, Meta(gt=0, le=1000)]
 NotNegative = Annotated[float, Meta(ge=0, le=1000)]
 Share = Annotated[float, Meta(gt=0, le=1)]
 Epochs = Annotated[int, Meta(ge=1, le=1000)]
+Words = Annotated[int, Meta(ge=1, le=1_000_000)]
 Bits = Annotated[int, Meta(ge=8, le=26)]
 
 
@@ -19,9 +20,10 @@ class NgramSettings(Settings, frozen=True, tag_field="kind", tag="ngram"):
     bits: Bits = 22
     epochs: Epochs = 5
     rate: Positive = 0.0018
-    window: Annotated[int, Meta(ge=1, le=1_000_000)] = 32
+    whole_up_to: Words = 64
+    window: Words = 6
     length_penalty: NotNegative = 1.0
-    most_penalty: NotNegative = 3.0
+    most_penalty: NotNegative = 4.5
 
 
 class CorpusUse(Settings, frozen=True):
@@ -31,9 +33,10 @@ class CorpusUse(Settings, frozen=True):
 
 
 class VariantUse(Settings, frozen=True):
-    kind: Literal["latin-script", "no-accents", "starred"]
+    kind: Literal["latin-script", "no-accents", "starred", "buried"]
     share: Share
     weight: Positive = 1.0
+    corpus: str | None = None
 
 
 class IdentifierSettings(Settings, frozen=True):
@@ -41,7 +44,7 @@ class IdentifierSettings(Settings, frozen=True):
     families: tuple[tuple[str, ...], tuple[str, ...]]
     bits: Bits = 18
     epochs: Epochs = 3
-    rate: Positive = 0.02
+    rate: Positive = 0.05
     other_bias: Annotated[float, Meta(ge=-100, le=100)] = 0.0
 
 

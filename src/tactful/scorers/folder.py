@@ -72,7 +72,9 @@ def read_folder(folder: Path) -> tuple[Scorer, Manifest]:
             if hashlib.sha256(content).hexdigest() != manifest.files[name]:
                 raise ValueError(f"{name} does not match its checksum")
         if manifest.scorer["kind"] not in _SCORERS or not set(manifest.steps) <= set(STEPS):
-            raise ModelError(f"the model in {folder} has an unknown scorer or step; upgrade tactful to read it")
+            raise ModelError(
+                f"the model in {folder} has an unknown scorer or step; upgrade tactful to read it"
+            )
         scorer = _SCORERS[manifest.scorer["kind"]].load(files, manifest.scorer)
         if scorer.label_count != len(manifest.labels) or set(manifest.thresholds) != set(LANGUAGES):
             raise ValueError("its labels or thresholds do not fit its weights")

@@ -52,7 +52,9 @@ def _add_rows(
 
 
 @routine
-def _evidence(identifier: Identifier, features: Features, first: int, end: int, sums: NDArray[np.int64]) -> None:
+def _evidence(
+    identifier: Identifier, features: Features, first: int, end: int, sums: NDArray[np.int64]
+) -> None:
     for lane in range(LANES):
         sums[lane] = 0
     _add_rows(identifier, features.trigrams, features.edges[first], features.edges[end], sums)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
+import msgspec
 import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
@@ -38,7 +39,9 @@ class NgramScorer:
 
     def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction:
         out = Prediction.allocate(len(posts), self.label_count)
-        map_blocks(lambda block, rows: self._run(block, language, out.select(rows), _NO_SPANS), posts, threads)
+        map_blocks(
+            lambda block, rows: self._run(block, language, out.select(rows), _NO_SPANS), posts, threads
+        )
         return out
 
     def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> list[list[Span]]:
@@ -56,7 +59,9 @@ class NgramScorer:
     def _run(self, block: Block, language: int, out: Prediction, spans: Ints) -> int:
         reader = reader_for(block)
         running = np.empty(len(reader.space.codes), np.int64)
-        return score_block(block, language, self.identifier, self.head, self.pooling, reader, running, out, spans)
+        return score_block(
+            block, language, self.identifier, self.head, self.pooling, reader, running, out, spans
+        )
 
     def calibrated(self, calibration: Calibration) -> Self:
         scales, biases = calibration
@@ -82,9 +87,7 @@ class NgramScorer:
         arrays = safetensors.numpy.load(files[_FILE])
         labels, features = arrays["weights"].shape
         language_features = len(arrays["language_weights"])
-        pooling = Pooling(
-            int(settings["window"]), float(settings["length_penalty"]), float(settings["most_penalty"])
-        )
+        pooling = msgspec.convert([settings[name] for name in Pooling._fields], Pooling)
         if pooling.window < 1 or min(labels, features, language_features) < 1:
             raise ValueError("a table or the window is empty")
 

@@ -47,7 +47,9 @@ def score_block(
     start = span_count = 0
     for post in range(len(block.lengths)):
         length = block.lengths[post]
-        status, words, found, is_sure = read_post(reader, block, np.int64(start), length, language, identifier)
+        status, words, found, is_sure = read_post(
+            reader, block, np.int64(start), length, language, identifier
+        )
         start += max(length, 0)
         out.statuses[post], out.languages[post], out.is_language_sure[post] = status, found, is_sure
         row = out.probabilities[post]

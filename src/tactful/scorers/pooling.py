@@ -1,7 +1,7 @@
 """From feature weights to a post's log-odds. Scoring runs this on bytes, and training on floats.
 
 A word's score is the sum of its features' weights. A window of words scores its highest word, plus the mean
-weight of all its characters. A post scores its highest window, less a penalty for having many to choose from.
+weight of all its characters. A long post scores its highest window, less a penalty for having many to choose from.
 """
 
 import math
@@ -16,7 +16,8 @@ PEAK_WEIGHT = 2.0
 
 
 class Pooling(NamedTuple):
-    window: int  # In words.
+    whole_up_to: int  # A post of up to this many words is one window.
+    window: int  # The words in each window of a longer post.
     length_penalty: float  # In log-odds, each time that a post's length is multiplied by e.
     most_penalty: float
 
@@ -51,7 +52,7 @@ def pool(
     running: NDArray[Any], edges: NDArray[Any], first: int, words: int, unit: float, pooling: Pooling
 ) -> tuple[float, int, int]:
     """The log-odds of a post before its bias, and the first word and the end of the window that gave them."""
-    size = min(words, pooling.window)
+    size = words if words <= pooling.whole_up_to else min(words, pooling.window)
     best, best_start = -math.inf, 0
     start = 0
     while True:
@@ -59,7 +60,9 @@ def pool(
         for word in range(start, start + size):
             peak = max(peak, running[at(word + 1)] - running[at(word)])
         characters = edges[at(first + start + size)] - edges[at(first + start)]
-        value = PEAK_WEIGHT * peak + (running[at(start + size)] - running[at(start)]) * mean_weight(characters)
+        value = PEAK_WEIGHT * peak + (running[at(start + size)] - running[at(start)]) * mean_weight(
+            characters
+        )
         if value > best:
             best, best_start = value, start
         if start + size == words:

@@ -18,7 +18,12 @@ def normalized_words(text: str, language: str | None = None) -> list[tuple[str, 
     spans = np.empty((most_words(len(text)), 2), np.int64)
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     count = _normalize(points, language_index(language), space, spans)
-    joined = space.codes[MARGIN : MARGIN + space.edges[count]].tobytes().decode("utf-32-le").translate(_PLACEHOLDERS)
+    joined = (
+        space.codes[MARGIN : MARGIN + space.edges[count]]
+        .tobytes()
+        .decode("utf-32-le")
+        .translate(_PLACEHOLDERS)
+    )
     return [(word, *span) for word, span in zip(joined.split(" "), spans[:count].tolist(), strict=False)]
 
 

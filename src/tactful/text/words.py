@@ -108,7 +108,9 @@ def _read_unusual(cells: Codes, start: int, codes: Codes, first: int, language: 
     if script:
         # Arabizi and Greeklish spell with digits.
         spells_with_digits = kind & DIGIT and script == LATIN and language in (ARABIC, GREEK)
-        unmask(codes, first, size, script, not spells_with_digits and has_stand_ins(codes, first, size, script))
+        unmask(
+            codes, first, size, script, not spells_with_digits and has_stand_ins(codes, first, size, script)
+        )
         kind = kind & ~SCRIPTS | script
     return end, unstretch(codes, first, size), kind
 

@@ -1,0 +1,65 @@
+"""Rows in, the same rows with result columns out."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from tactful.data.columns import TEXT
+from tactful.data.json_text import json_text
+from tactful.data.read import FORMATS, format_of
+from tactful.data.table import Table
+from tactful.detector import Detector
+from tactful.errors import InputError
+from tactful.results import Results
+from tactful.scorers.base import MALFORMED
+
+
+def output_format(output: Path | None, chosen: str | None, inputs: Sequence[str]) -> str | None:
+    """The format that the options ask for, if any. It refuses an output that would replace an input."""
+    kinds = sorted(set(FORMATS.values()))
+    if chosen is not None and chosen not in kinds:
+        raise InputError(f"unknown format {chosen!r}; choose from {', '.join(kinds)}")
+    if output is None:
+        return chosen
+    if output.exists() and any(Path(name).exists() and output.samefile(name) for name in inputs):
+        raise InputError(f"{output} is also an input; write the results to another file")
+    kind = chosen or format_of(output)
+    if kind is None:
+        raise InputError(
+            f"cannot tell a format from {output}; end it in {', '.join(FORMATS)}, or give --format"
+        )
+    return kind
+
+
+def judge_table(
+    detector: Detector,
+    table: Table,
+    text_column: str | None,
+    language: str | None,
+    threshold: float | None,
+    spans: bool,
+) -> Results:
+    texts = table.strings(table.require(TEXT, text_column))
+    results = detector.judge(texts, language=language, threshold=threshold, spans=spans)
+    return replace(results, statuses=np.where(table.is_malformed, np.int8(MALFORMED), results.statuses))
+
+
+def joined(tables: Sequence[Table], results: Sequence[Results]) -> tuple[pl.DataFrame, set[str]]:
+    """All tables' rows with their results, and the columns that are JSON text."""
+    dtypes: dict[str, set[pl.DataType]] = {}
+    for table in tables:
+        for name, dtype in table.frame.schema.items():
+            dtypes.setdefault(name, set()).add(dtype)
+    # A column whose type differs between files is kept as JSON, so that no value is retyped.
+    json_columns = {name for name, kinds in dtypes.items() if len(kinds) > 1}
+    json_columns.update(*(table.json_columns for table in tables))
+
+    def aligned(table: Table) -> pl.DataFrame:
+        changed = (json_columns - table.json_columns).intersection(table.frame.columns)
+        return table.frame.with_columns(json_text(pl.lit(table.frame[name])).alias(name) for name in changed)
+
+    rows = pl.concat([aligned(table) for table in tables], how="diagonal")
+    return rows.hstack(pl.concat([part.columns(dtypes) for part in results])), json_columns

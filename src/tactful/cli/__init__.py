@@ -1,0 +1,48 @@
+"""The command line. Each command imports the heavy layers only when it runs."""
+
+import os
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from tactful.cli import check, evaluate, recipes, score, train
+from tactful.errors import TactfulError
+from tactful.terminal import notify
+from tactful.version import __version__
+
+app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
+for command in (check.check, score.score, train.train, evaluate.evaluate, recipes.recipes):
+    app.command()(command)
+
+
+@app.callback(invoke_without_command=True)
+def _root(
+    context: typer.Context,
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+) -> None:
+    """Find offensive language in Arabic, Danish, English, Greek and Turkish."""
+    if version or context.invoked_subcommand is None:
+        print(f"tactful {__version__}" if version else context.get_help())
+        raise typer.Exit
+
+
+def main() -> NoReturn:
+    # Results are UTF-8 whatever the locale, like the files that tactful writes.
+    sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    try:
+        status = app(prog_name="tactful", standalone_mode=False)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it exits.
+        status = 0
+    except typer.TyperException as error:
+        status = _fail(error.format_message())
+    except (TactfulError, OSError) as error:
+        status = _fail(str(error))
+    sys.exit(status)
+
+
+def _fail(message: str) -> int:
+    notify(f"error: {message}")
+    return 2

@@ -1,0 +1,58 @@
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from tactful.cli import options
+from tactful.terminal import print_json, printable
+
+if TYPE_CHECKING:
+    from rich.text import Text
+
+    from tactful.results import Verdict
+
+_VERDICTS = {True: ("offensive", "bold red"), False: ("clean", "green")}
+
+
+def check(
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="One post for each argument.")],
+    model: options.Model = "default",
+    language: options.Language = None,
+    threshold: options.Threshold = None,
+    json: Annotated[
+        bool, typer.Option("--json", help="Print a JSON object on a line for each post.")
+    ] = False,
+) -> None:
+    """Print a verdict for each text, with the offending words marked."""
+    from rich.console import Console
+
+    from tactful.detector import load
+
+    results = load(model).judge(texts, language=language, threshold=threshold, spans=True)
+    console = Console(soft_wrap=True)
+    has_colour = console.color_system is not None and not console.no_color
+    for row, text in enumerate(texts):
+        verdict = results.verdict(row)
+        if json:
+            fields = asdict(verdict)
+            if not results.reports_label:
+                del fields["label"], fields["probabilities"]
+            print_json({"text": text, **fields})
+        else:
+            console.print(_line(text, verdict, has_colour))
+
+
+def _line(text: str, verdict: "Verdict", has_colour: bool) -> "Text":
+    from rich.text import Text
+
+    name, style = (verdict.status, "yellow") if verdict.offensive is None else _VERDICTS[verdict.offensive]
+    line = Text.assemble((f"{printable(verdict.label or name):<9}", style), "  ")
+    if verdict.score is not None:
+        line.append(f"{verdict.score:.2f}  {verdict.language}  ")
+    done = 0
+    for start, end in verdict.spans:
+        line.append(printable(text[done:start]))
+        word = printable(text[max(start, done) : end])
+        line.append(word if has_colour else f"[{word}]", "bold red underline")
+        done = end
+    return line.append(printable(text[done:]))

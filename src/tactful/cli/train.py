@@ -1,0 +1,55 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from tactful.cli import options
+from tactful.errors import InputError
+from tactful.terminal import notify, print_json
+
+
+def train(
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
+    files: Annotated[
+        list[str] | None, typer.Argument(metavar="FILE...", help="Posts and their labels.")
+    ] = None,
+    recipe: Annotated[
+        str, typer.Option("--recipe", "-r", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")
+    ] = "ngram",
+    data: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Train on the recipe's public corpora, which are in DIR."),
+    ] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace a model that is already there.")
+    ] = False,
+    clean: options.Clean = None,
+    language: options.Language = None,
+    labels: options.GoldFiles = None,
+    text_column: options.TextColumn = None,
+    label_column: options.LabelColumn = None,
+    id_column: options.IdColumn = None,
+    encoding: options.Encoding = "utf-8",
+    no_header: options.NoHeader = False,
+    seed: options.Seed = 0,
+    json: options.Json = False,
+) -> None:
+    """Train a model on your own labels, and print how it does on held-out rows."""
+    if bool(files) == (data is not None):
+        raise InputError("give either files to train on, or --data for a recipe's public corpora")
+    from tactful.cli.figures import print_figures
+    from tactful.cli.inputs import read_labelled
+    from tactful.learn.build import Build
+    from tactful.recipes import load_recipe
+
+    build = Build(load_recipe(recipe), output, overwrite, language, seed)
+    if data is not None:
+        manifest = build.from_corpora(data)
+    else:
+        tables = read_labelled(files or (), labels, encoding, no_header, text_column, label_column, id_column)
+        manifest = build.from_files(tables, clean, notify)
+    if json:
+        print_json({"model": manifest.model_id, **manifest.metrics})
+    else:
+        print_figures(f"Held-out results of {manifest.model_id}", manifest.metrics)
+    notify(f"saved the model and its card in {output}; its clean label is {manifest.labels[0]!r}")
