@@ -110,6 +110,7 @@ def cell_tables() -> dict[str, np.ndarray]:
         else:
             cells[point] = flags.RARE | len(expansions)
             expansions.append(parts + [0] * (LONGEST_EXPANSION - len(parts)))
+    cells[-1] = flags.RARE
     return {"cells": cells, "expansions": np.array(expansions, np.uint32)}
 
 

@@ -20,9 +20,18 @@ at: Callable[[Any], int] = numba.uintp
 
 def kernel(function: F) -> F:
     """Compile a function that Python calls."""
+    return _cached(function, _OPTIONS)
+
+
+def kernel_with_gil(function: F) -> F:
+    """Compile a function that Python calls, and that calls CPython in turn."""
+    return _cached(function, _OPTIONS | {"nogil": False})
+
+
+def _cached(function: F, options: dict[str, Any]) -> F:
     # Numba's cache notices changes to a function's own file only, not to the code and tables it uses.
     function.__qualname__ += f"_{_source_checksum():08x}"
-    compiled = numba.njit(**_OPTIONS)(function)
+    compiled = numba.njit(**options)(function)
     with contextlib.suppress(RuntimeError):  # With no writable folder, compile in each process.
         compiled.enable_caching()
     return cast(F, compiled)

@@ -40,8 +40,7 @@ def from_files(files: LabelledTables, clean: str | None, language: str | None, n
             f"cannot tell which of {listing(labels.names)} is the clean label; name it with --clean"
         )
     labels = labels.with_first(clean_index)
-    frame = pl.DataFrame().with_columns(
-        text=texts.filter(is_usable),
+    frame = texts.filter(is_usable).to_frame("text").with_columns(
         language=pl.Series(LANGUAGES).gather(languages[is_usable]),
         target=labels.indices,
         weight=1.0,

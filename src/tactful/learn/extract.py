@@ -9,7 +9,7 @@ from tactful.errors import InputError
 from tactful.jit import at, kernel
 from tactful.scorers.language import Identifier
 from tactful.scorers.reader import Reader, read_post, reader_for
-from tactful.text.ngrams import Features
+from tactful.text.ngrams import Features, language_salt
 from tactful.text.posts import Block, Posts, map_blocks
 from tactful.text.workspace import Ints, most_codes, most_words
 
@@ -67,12 +67,13 @@ def _extract_block(
         _, count, languages[post], _ = read_post(reader, block, np.int64(start), length, language, identifier)
         start += max(length, 0)
         counts[post] = count
+        salt = language_salt(languages[post])
         for word in range(count):
-            out.words[words + word] = features.words[word]
+            out.words[words + word] = features.words[word] + salt
             out.edges[words + word] = features.edges[word + 1] - features.edges[word]
         words += count
         for index in range(features.edges[count] if count else 0):
-            out.trigrams[at(grams)] = features.trigrams[at(index)]
+            out.trigrams[at(grams)] = features.trigrams[at(index)] + salt
             out.fivegrams[at(grams)] = features.fivegrams[at(index)]
             grams += 1
     return grams, words

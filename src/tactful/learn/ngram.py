@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 
 from tactful.languages import LANGUAGES
 from tactful.learn.extract import extract
-from tactful.learn.ngram_kernel import Floats, Model, Rows, Training, count_features, descend, renumber
+from tactful.learn.ngram_kernel import Floats, Model, Rows, Training, count_features, descend, renumber, scratch_for
 from tactful.recipes.schema import NgramSettings
 from tactful.scorers.language import Identifier
 from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.ngram_kernel import Head
 from tactful.scorers.pooling import Pooling
+from tactful.scorers.weights import CHECK_BITS, pack
 from tactful.text.ngrams import hash_shift
 from tactful.text.posts import Posts
 
@@ -22,8 +23,8 @@ _LEAST_RATIO = 0.6
 _COMMON_FROM = 100
 # A small file gets more epochs, up to this many updates or epochs.
 _ENOUGH_UPDATES, _MOST_EPOCHS = 50_000, 30
-# An unseen n-gram should seldom land on another's weight, so a table is this much larger than its text.
-_ROWS_PER_CHARACTER = 16
+# A small file needs no full table.
+_SLOTS_PER_CHARACTER = 4
 
 
 class NgramLearner:
@@ -48,38 +49,34 @@ class NgramLearner:
         whole_up_to = max(settings.whole_up_to, int(np.quantile(words, 0.9)))
         self.pooling = Pooling(whole_up_to, settings.window, settings.length_penalty, settings.most_penalty)
         features = self.data.posts.features
-        self.table_rows = 1 << min(
-            settings.bits, (_ROWS_PER_CHARACTER * len(features.trigrams) + 255).bit_length()
-        )
-        numbers, count = np.full(self.table_rows, -1, np.int32), 0
+        self.slots = 1 << min(settings.bits, (_SLOTS_PER_CHARACTER * len(features.trigrams) + 15).bit_length())
+        numbers, count = np.full(self.slots << CHECK_BITS, -1, np.int32), 0
+        self.keys = np.empty(min(len(numbers), 3 * len(features.trigrams)), np.int64)
         for hashes in (features.trigrams, features.words, features.fivegrams):
-            count = renumber(hashes, hash_shift(self.table_rows), numbers, count)
-        used = np.flatnonzero(numbers >= 0)
-        self.buckets = np.empty(count, np.int64)
-        self.buckets[numbers[used]] = used
+            count = renumber(hashes, hash_shift(len(numbers)), numbers, self.keys, count)
+        self.keys = self.keys[:count]
 
     def fit(self, rows: Rows, seed: int) -> NgramScorer:
         rows = rows[self.data.posts.languages[rows] >= 0]
         labels = int(self.data.targets.max()) + 1
-        rates = self._rates(rows, labels)
+        counts = np.zeros((labels, len(self.keys)), np.float32)
+        count_features(self.data, rows, counts, np.full(len(self.keys), -1, np.int32))
+        rates = self._rates(counts)
         totals = np.bincount(self.data.targets[rows], self.data.row_weights[rows], labels) + 1
         model = Model(
             np.zeros_like(rates), rates, np.tile(np.log(totals[1:] / totals[0]) - 0.5, (len(LANGUAGES), 1))
         )
 
-        edges = self.data.posts.features.edges[self.data.posts.post_edges]
-        scratch = np.empty(np.diff(edges).max() + 1), np.empty(labels), np.empty((labels, 3), np.int64)
+        scratch = scratch_for(self.data.posts, labels)
         epochs = max(self.settings.epochs, min(math.ceil(_ENOUGH_UPDATES / max(len(rows), 1)), _MOST_EPOCHS))
         rng = np.random.default_rng(seed)
         for epoch in range(epochs):
             pace = 1 - epoch / epochs, 1 - (epoch + 1) / epochs
-            descend(self.data, rng.permutation(rows), pace, model, self.pooling, *scratch)
-        return NgramScorer(self.identifier, self._head(model, self.data.posts.languages[rows]), self.pooling)
+            descend(self.data, rng.permutation(rows), pace, model, self.pooling, scratch)
+        return NgramScorer(self.identifier, self._head(model, counts.sum(axis=0), self.data.posts.languages[rows]), self.pooling)
 
-    def _rates(self, rows: Rows, labels: int) -> Floats:
+    def _rates(self, counts: Floats) -> Floats:
         """A feature learns faster the more it tells its label from the clean one, and slower if it is common."""
-        counts = np.zeros((labels, len(self.buckets)), np.float32)
-        count_features(self.data, rows, counts, np.full(len(self.buckets), -1, np.int32))
         commonness = counts.sum(axis=0)
         totals = counts.sum(axis=1, keepdims=True) + np.float32(_SMOOTHING * np.count_nonzero(commonness) + 1)
         shares = np.log((counts + _SMOOTHING) / totals)
@@ -87,14 +84,12 @@ class NgramLearner:
         rates: Floats = self.settings.rate * ratios**2 / np.sqrt(np.sqrt(1 + commonness / _COMMON_FROM))
         return rates
 
-    def _head(self, model: Model, languages: NDArray[np.int8]) -> Head:
-        units = np.maximum(np.abs(model.weights).max(axis=1, initial=0), 1e-6) / 127
-        weights = np.zeros((len(units), self.table_rows), np.int8)
-        weights[:, self.buckets] = np.rint(model.weights / units[:, None]).astype(np.int8)
+    def _head(self, model: Model, commonness: Floats, languages: NDArray[np.int8]) -> Head:
+        usefulness = np.abs(model.weights) * np.sqrt(commonness)
+        packed = [pack(self.keys, *label, self.slots) for label in zip(model.weights, usefulness, strict=True)]
+        tables, units = map(np.array, zip(*packed, strict=True))
         # A language with few rows has not moved its bias far; it takes the others' instead.
         rows = np.bincount(languages, minlength=len(LANGUAGES))[:, None] + 1e-9
         shared = (rows * model.biases).sum(axis=0) / rows.sum()
         biases = shared + (model.biases - shared) * rows / (rows + 100)
-        return Head(
-            weights, units.astype(np.float64), np.ones(len(LANGUAGES)), biases, hash_shift(self.table_rows)
-        )
+        return Head(tables, units, np.ones(len(LANGUAGES)), biases, hash_shift(self.slots))

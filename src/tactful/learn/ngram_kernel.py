@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from tactful.jit import at, inlined, kernel
 from tactful.learn.extract import Extracted
-from tactful.scorers.pooling import PEAK_WEIGHT, Pooling, mean_weight, pool, score_words
+from tactful.scorers.pooling import PEAK_WEIGHT, Pooling, mean_weight, pool, sum_words
 from tactful.text.ngrams import Features
 from tactful.text.workspace import Codes, Ints
 
@@ -32,15 +32,28 @@ class Model(NamedTuple):
     biases: NDArray[np.float64]  # By language and label.
 
 
+class Scratch(NamedTuple):
+    gram_weights: NDArray[np.float64]
+    word_weights: NDArray[np.float64]
+    running: NDArray[np.float64]
+    odds: NDArray[np.float64]
+    windows: Rows  # By label: the first word, the end and the highest word of the window that counted.
+
+
+def scratch_for(posts: Extracted, labels: int) -> Scratch:
+    longest = np.diff(posts.features.edges[posts.post_edges]).max() + 1
+    return Scratch(np.empty(longest), np.empty(longest), np.empty(longest), np.empty(labels), np.empty((labels, 3), np.int64))
+
+
 @kernel
-def renumber(hashes: Codes, shift: int, numbers: Ints, count: int) -> int:
-    """Replace hashes by the order in which their buckets first occur, which keeps training in the cache."""
+def renumber(hashes: Codes, shift: int, numbers: Ints, keys: Rows, count: int) -> int:
+    """Replace hashes by the order in which their keys first occur, which keeps training in the cache."""
     for index in range(len(hashes)):
-        bucket = at(hashes[index] >> shift)
-        if numbers[bucket] < 0:
-            numbers[bucket] = count
+        key = at(hashes[index] >> shift)
+        if numbers[key] < 0:
+            numbers[key], keys[count] = count, key
             count += 1
-        hashes[index] = numbers[bucket]
+        hashes[index] = numbers[key]
     return count
 
 
@@ -69,19 +82,23 @@ def descend(
     pace: tuple[float, float],
     model: Model,
     pooling: Pooling,
-    running: NDArray[np.float64],
-    odds: NDArray[np.float64],
-    windows: Rows,
+    scratch: Scratch,
 ) -> None:
     """One epoch of stochastic gradient descent, with a pace that falls from pace[0] to pace[1]."""
     features, labels = data.posts.features, len(model.weights)
+    gram_weights, word_weights, running, odds, windows = scratch
     for step in range(len(order)):
         row = order[step]
         first, end = data.posts.post_edges[row], data.posts.post_edges[row + 1]
         language = data.posts.languages[row]
         top = 0.0
         for label in range(labels):
-            score_words(model.weights[label], 0, features, first, end, running)
+            weights, offset = model.weights[label], features.edges[first]
+            for index in range(offset, features.edges[end]):
+                gram_weights[at(index - offset)] = weights[features.trigrams[at(index)]] + weights[features.fivegrams[at(index)]]
+            for word in range(first, end):
+                word_weights[at(word - first)] = weights[features.words[at(word)]]
+            sum_words(gram_weights, word_weights, features.edges, first, end - first, running)
             value, start, stop = pool(running, features.edges, first, end - first, 1.0, pooling)
             odds[label] = value + model.biases[language, label]
             top = max(top, odds[label])

@@ -9,7 +9,7 @@ NotNegative = Annotated[float, Meta(ge=0, le=1000)]
 Share = Annotated[float, Meta(gt=0, le=1)]
 Epochs = Annotated[int, Meta(ge=1, le=1000)]
 Words = Annotated[int, Meta(ge=1, le=1_000_000)]
-Bits = Annotated[int, Meta(ge=8, le=26)]
+Bits = Annotated[int, Meta(ge=4, le=20)]
 
 
 class Settings(Struct, frozen=True, forbid_unknown_fields=True):
@@ -17,7 +17,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class NgramSettings(Settings, frozen=True, tag_field="kind", tag="ngram"):
-    bits: Bits = 22
+    bits: Bits = 18
     epochs: Epochs = 5
     rate: Positive = 0.0018
     whole_up_to: Words = 64
@@ -42,7 +42,7 @@ class VariantUse(Settings, frozen=True):
 class IdentifierSettings(Settings, frozen=True):
     corpora: tuple[str, ...]
     families: tuple[tuple[str, ...], tuple[str, ...]]
-    bits: Bits = 18
+    bits: Bits = 16
     epochs: Epochs = 3
     rate: Positive = 0.05
     other_bias: Annotated[float, Meta(ge=-100, le=100)] = 0.0

@@ -9,13 +9,14 @@ from tactful.jit import at, inlined, routine
 from tactful.languages import GREEK, OTHER
 from tactful.text import flags
 from tactful.text.ngrams import Features
-from tactful.text.workspace import Workspace
+from tactful.text.workspace import Codes, Workspace
 
 #: The five languages, then three families of other ones, which one linear score could not cover.
 LANES = 8
 #: Stored weights are unsigned bytes, this many to a unit of log-odds.
 UNITS = 16
 
+_SAMPLES, _SAMPLED_FROM, _SAMPLE_MARGIN = 32, 40, 5 * UNITS
 _SURE_FROM_WORDS = 4
 # A post of under four words is in another language only on evidence this strong.
 _SHORT_POST_MARGIN = 6 * UNITS
@@ -23,8 +24,13 @@ _SHORT_POST_MARGIN = 6 * UNITS
 _STRETCH_MARGIN = 8 * UNITS
 _STRETCH_SHARE = 0.3
 
-_EVEN_BYTES = np.uint64(0x00FF00FF00FF00FF)
-_SUMS_THAT_FIT = 256
+_EVEN_BYTES = 0x00FF00FF00FF00FF
+_SUMS_THAT_FIT = 128
+_ROWS_START = 3 * LANES
+
+#: Room for the lanes' sums, two more numbers for each lane, and the rows being summed.
+Sums = NDArray[np.int64]
+SUMS_SIZE = _ROWS_START + _SUMS_THAT_FIT
 
 
 class Identifier(NamedTuple):
@@ -34,35 +40,38 @@ class Identifier(NamedTuple):
 
 
 @inlined
-def _add_rows(
-    identifier: Identifier, hashes: NDArray[np.uint32], start: int, end: int, sums: NDArray[np.int64]
-) -> None:
-    weights, shift = identifier.weights, identifier.shift
-    while start < end:
-        stop = min(start + _SUMS_THAT_FIT, end)
-        even = odd = np.uint64(0)  # Four 16-bit sums each.
-        for index in range(start, stop):
-            row = weights[at(hashes[at(index)] >> shift)]
-            even += row & _EVEN_BYTES
-            odd += row >> np.uint64(8) & _EVEN_BYTES
+def _add_rows(identifier: Identifier, hashes: Codes, start: int, count: int, stride: int, sums: Sums) -> None:
+    """Add the weights of `count` hashes, `stride` 256ths of a place apart."""
+    weights, shift, rows = identifier.weights, identifier.shift, sums[_ROWS_START:]
+    for done in range(0, count, _SUMS_THAT_FIT):
+        size = min(_SUMS_THAT_FIT, count - done)
+        # Fetching in a loop of its own is faster than the vector gathers that one loop would compile to.
+        for index in range(size):
+            rows[at(index)] = weights[at(hashes[at(start + ((done + index) * stride >> 8))] >> shift)]
+        even = odd = 0  # Four 16-bit sums each.
+        for index in range(size):
+            even += rows[at(index)] & _EVEN_BYTES
+            odd += rows[at(index)] >> 8 & _EVEN_BYTES
         for pair in range(LANES // 2):
-            sums[2 * pair] += np.int64(even >> np.uint64(16 * pair)) & 0xFFFF
-            sums[2 * pair + 1] += np.int64(odd >> np.uint64(16 * pair)) & 0xFFFF
-        start = stop
-
-
-@routine
-def _evidence(
-    identifier: Identifier, features: Features, first: int, end: int, sums: NDArray[np.int64]
-) -> None:
-    for lane in range(LANES):
-        sums[lane] = 0
-    _add_rows(identifier, features.trigrams, features.edges[first], features.edges[end], sums)
-    _add_rows(identifier, features.words, first, end, sums)
+            sums[2 * pair] += even >> 16 * pair & 0xFFFF
+            sums[2 * pair + 1] += odd >> 16 * pair & 0xFFFF
 
 
 @inlined
-def _best(sums: NDArray[np.int64], first: int, end: int) -> int:
+def _clear(sums: Sums) -> None:
+    for lane in range(LANES):
+        sums[lane] = 0
+
+
+@inlined
+def _evidence(identifier: Identifier, features: Features, first: int, end: int, sums: Sums) -> None:
+    _clear(sums)
+    _add_rows(identifier, features.trigrams, features.edges[first], features.edges[end] - features.edges[first], 256, sums)
+    _add_rows(identifier, features.words, first, end - first, 256, sums)
+
+
+@inlined
+def _best(sums: Sums, first: int, end: int) -> int:
     best = first
     for lane in range(first + 1, end):
         best = lane if sums[lane] > sums[at(best)] else best
@@ -71,9 +80,26 @@ def _best(sums: NDArray[np.int64], first: int, end: int) -> int:
 
 @inlined
 def identify(
-    identifier: Identifier, space: Workspace, features: Features, words: int, sums: NDArray[np.int64]
+    identifier: Identifier, space: Workspace, features: Features, words: int, seen: int, sums: Sums
 ) -> tuple[int, bool]:
-    """The language of the words in `space`, and whether it is sure. `sums` is room for 3 * LANES numbers."""
+    """The language of the words in `space`, and whether it is sure."""
+    characters = features.edges[at(words)]
+    if characters >= _SAMPLED_FROM and not seen & (flags.GREEK | flags.FOREIGN):
+        # An even sample of the trigrams settles most posts.
+        _clear(sums)
+        _add_rows(identifier, features.trigrams, 0, _SAMPLES, (characters << 8) // _SAMPLES, sums)
+        language, rivals = _best(sums, 0, OTHER), 0
+        for lane in range(LANES):
+            rivals += sums[lane] + _SAMPLE_MARGIN > sums[at(language)]
+        if rivals == 1:
+            return language, True
+    return _identify_in_full(identifier, space, features, words, sums)
+
+
+@inlined
+def _identify_in_full(
+    identifier: Identifier, space: Workspace, features: Features, words: int, sums: Sums
+) -> tuple[int, bool]:
     letters = greek = foreign = latin = 0
     for word in range(words):
         kind, length = space.kinds[at(word)], space.edges[at(word + 1)] - space.edges[at(word)] - 1
@@ -117,7 +143,7 @@ def _is_short(space: Workspace, words: int) -> bool:
 
 @routine
 def _language_of_a_stretch(
-    identifier: Identifier, features: Features, words: int, family: int, sums: NDArray[np.int64]
+    identifier: Identifier, features: Features, words: int, family: int, sums: Sums
 ) -> int:
     """Of a post that leans to another language: the language of its clearest supported stretch, or OTHER."""
     leads, starts = sums[LANES:], sums[2 * LANES :]

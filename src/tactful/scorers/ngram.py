@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from tactful.languages import LANGUAGES, UNKNOWN
 from tactful.scorers.base import Calibration, Prediction
 from tactful.scorers.language import LANES, Identifier
-from tactful.scorers.ngram_kernel import Head, score_block
+from tactful.scorers.ngram_kernel import Head, score_block, scratch_for
 from tactful.scorers.pooling import Pooling
 from tactful.scorers.reader import reader_for
 from tactful.text.ngrams import hash_shift
@@ -57,10 +57,9 @@ class NgramScorer:
         return spans
 
     def _run(self, block: Block, language: int, out: Prediction, spans: Ints) -> int:
-        reader = reader_for(block)
-        running = np.empty(len(reader.space.codes), np.int64)
+        reader = reader_for(block, with_origins=len(spans) > 0)
         return score_block(
-            block, language, self.identifier, self.head, self.pooling, reader, running, out, spans
+            block, language, self.identifier, self.head, self.pooling, reader, scratch_for(reader), out, spans
         )
 
     def calibrated(self, calibration: Calibration) -> Self:
@@ -103,7 +102,7 @@ class NgramScorer:
             hash_shift(language_features),
         )
         head = Head(
-            array("weights", np.int8, labels, features),
+            array("weights", np.int16, labels, features),
             array("units", np.float64, labels),
             array("scales", np.float64, len(LANGUAGES)),
             array("biases", np.float64, len(LANGUAGES), labels),

@@ -6,15 +6,17 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.jit import at, kernel, routine
+from tactful.jit import at, inlined, kernel, routine
 from tactful.scorers.base import OK, Prediction
 from tactful.scorers.language import Identifier
-from tactful.scorers.pooling import Pooling, pool, score_words
+from tactful.scorers.pooling import Pooling, pool, sum_words
 from tactful.scorers.reader import Reader, read_post
+from tactful.scorers.weights import Entries, add_weights
 from tactful.text.flags import DIGIT, LETTER, SYMBOL
+from tactful.text.ngrams import Features, language_salt, padded
 from tactful.text.posts import Block
 from tactful.text.words import word_span
-from tactful.text.workspace import Ints, Workspace
+from tactful.text.workspace import Codes, Ints, Workspace
 
 # A word is marked if it scores at least this share of the post's highest word.
 _MARKED_SHARE = 0.6
@@ -23,11 +25,23 @@ _MARKED_SHARE = 0.6
 class Head(NamedTuple):
     """The weights of each label but the clean one."""
 
-    weights: NDArray[np.int8]  # By label and feature.
+    weights: Entries  # A table for each label.
     units: NDArray[np.float64]  # By label: the log-odds of a weight of 1.
     scales: NDArray[np.float64]  # By language.
     biases: NDArray[np.float64]  # By language and label.
     shift: int
+
+
+class Scratch(NamedTuple):
+    room: Codes
+    gram_weights: Ints
+    word_weights: Ints
+    running: NDArray[np.int64]
+
+
+def scratch_for(reader: Reader) -> Scratch:
+    size = len(reader.space.codes)
+    return Scratch(np.empty(size, np.uint32), np.empty(size, np.int32), np.empty(size, np.int32), np.empty(size, np.int64))
 
 
 @kernel
@@ -38,12 +52,12 @@ def score_block(
     head: Head,
     pooling: Pooling,
     reader: Reader,
-    running: NDArray[np.int64],
+    scratch: Scratch,
     out: Prediction,
     spans: Ints,
 ) -> int:
     """Fill `out`. If `spans` has room, write a row of post, start and end for each span, and count them."""
-    labels = len(head.weights)
+    labels, running = len(head.weights), scratch.running
     start = span_count = 0
     for post in range(len(block.lengths)):
         length = block.lengths[post]
@@ -61,7 +75,7 @@ def score_block(
         top_odds = -math.inf
         first_span = span_count
         for label in range(labels):
-            score_words(head.weights[label], head.shift, reader.features, 0, words, running)
+            _score_words(head.weights[label], head.shift, found, reader.features, words, scratch)
             odds = pool(running, reader.features.edges, 0, words, head.units[label], pooling)[0]
             row[label + 1] = odds * head.scales[at(found)] + head.biases[at(found), label]
             if row[label + 1] > top_odds:
@@ -72,7 +86,19 @@ def score_block(
     return span_count
 
 
-@routine
+@inlined
+def _score_words(entries: Entries, shift: int, language: int, features: Features, words: int, scratch: Scratch) -> None:
+    room, gram_weights, word_weights, running = scratch
+    salt, grams = language_salt(language), padded(features.edges[at(words)])
+    for index in range(grams):
+        gram_weights[at(index)] = word_weights[at(index)] = 0
+    add_weights(entries, shift, 0, features.fivegrams, grams, room, gram_weights)
+    add_weights(entries, shift, salt, features.trigrams, grams, room, gram_weights)
+    add_weights(entries, shift, salt, features.words, padded(words), room, word_weights)
+    sum_words(gram_weights, word_weights, features.edges, 0, words, running)
+
+
+@inlined
 def _softmax(row: NDArray[np.float32], top: float) -> None:
     row[0] = 0
     total = 0.0

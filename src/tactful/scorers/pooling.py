@@ -1,4 +1,4 @@
-"""From feature weights to a post's log-odds. Scoring runs this on bytes, and training on floats.
+"""From feature weights to a post's log-odds. Scoring runs this on integers, and training on floats.
 
 A word's score is the sum of its features' weights. A window of words scores its highest word, plus the mean
 weight of all its characters. A long post scores its highest window, less a penalty for having many to choose from.
@@ -10,7 +10,6 @@ from typing import Any, NamedTuple
 from numpy.typing import NDArray
 
 from tactful.jit import at, inlined
-from tactful.text.ngrams import Features
 
 PEAK_WEIGHT = 2.0
 
@@ -23,22 +22,21 @@ class Pooling(NamedTuple):
 
 
 @inlined
-def score_words(
-    weights: NDArray[Any], shift: int, features: Features, first: int, end: int, running: NDArray[Any]
+def sum_words(
+    grams: NDArray[Any], words: NDArray[Any], edges: NDArray[Any], first: int, count: int, running: NDArray[Any]
 ) -> None:
-    """Leave in running[w] the sum of the scores of the w words from `first` on."""
-    trigrams, fivegrams, edges = features.trigrams, features.fivegrams, features.edges
+    """From the weights of each character and word, leave in running[w] the sum of the first w words' scores."""
     # One flat loop over the characters mispredicts once a post, where a loop per word would once a word.
     start = edges[at(first)]
     running[0] = 0
     total = running[0]
-    for index in range(start, edges[at(end)]):
-        total += weights[at(trigrams[at(index)] >> shift)] + weights[at(fivegrams[at(index)] >> shift)]
-        running[at(index - start + 1)] = total
+    for index in range(edges[at(first + count)] - start):
+        total += grams[at(index)]
+        running[at(index + 1)] = total
     total = running[0]
-    for word in range(first, end):
-        total += weights[at(features.words[at(word)] >> shift)]
-        running[at(word - first + 1)] = running[at(edges[at(word + 1)] - start)] + total
+    for word in range(count):
+        total += words[at(word)]
+        running[at(word + 1)] = running[at(edges[at(first + word + 1)] - start)] + total
 
 
 @inlined

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.jit import routine
+from tactful.jit import inlined
 from tactful.languages import UNKNOWN
 from tactful.scorers.base import EMPTY, OK, TOO_LONG
-from tactful.scorers.language import LANES, Identifier, identify
+from tactful.scorers.language import SUMS_SIZE, Identifier, identify
 from tactful.text.cells import read_cells
 from tactful.text.flags import SPACE
-from tactful.text.ngrams import Features, features_for, hash_features, salt_features
+from tactful.text.ngrams import Features, features_for, hash_features
 from tactful.text.posts import Block, decode_utf8
 from tactful.text.words import GAP, read_words, reads_differently
 from tactful.text.workspace import Codes, Workspace, workspace
@@ -24,13 +24,13 @@ class Reader(NamedTuple):
     sums: NDArray[np.int64]
 
 
-def reader_for(block: Block) -> Reader:
+def reader_for(block: Block, with_origins: bool = False) -> Reader:
     longest = max(int(block.lengths.max()), 0)
-    space = workspace(longest)
-    return Reader(space, features_for(space), np.empty(longest + 1, np.uint32), np.empty(3 * LANES, np.int64))
+    space = workspace(longest, with_origins)
+    return Reader(space, features_for(space), np.empty(longest + 1, np.uint32), np.empty(SUMS_SIZE, np.int64))
 
 
-@routine
+@inlined
 def read_post(
     reader: Reader, block: Block, start: int, length: int, language: int, identifier: Identifier
 ) -> tuple[int, int, int, bool]:
@@ -54,8 +54,7 @@ def read_post(
         hash_features(space.codes, words, reader.features)
         if language != UNKNOWN or not len(identifier.weights):
             break
-        language, is_sure = identify(identifier, space, reader.features, words, reader.sums)
+        language, is_sure = identify(identifier, space, reader.features, words, seen, reader.sums)
         if not reads_differently(seen, language):
             break
-    salt_features(reader.features, words, language)
     return OK, words, language, is_sure

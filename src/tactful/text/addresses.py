@@ -14,7 +14,7 @@ def _rows(*words: str) -> Codes:
 _LINK_STARTS = _rows("https://", "http://", "www.")
 # The only common words that are disguised with a leading @ and so read as handles.
 _NOT_HANDLES = _rows("@ss", "@sses", "@sshole", "@ssholes", "@ssh0le", "@sshat")
-_AT, _DOT, _UNDERSCORE, _HYPHEN, _PLUS, _QUOTE, _LESS, _GREATER = b'@._-+"<>'
+_AT, _DOT, _UNDERSCORE, _HYPHEN, _PLUS, _QUOTE, _LESS, _GREATER, _S = b'@._-+"<>s'
 _LONGEST_NAME = 64
 
 
@@ -71,7 +71,7 @@ def mention_end(cells: Codes, start: int) -> int:
     end = _host_end(cells, name_end)
     if not is_handle:
         return end if end > name_end else start
-    for row in range(len(_NOT_HANDLES)):
+    for row in range(len(_NOT_HANDLES) if cells[start + 1] & CODE == _S else 0):
         if _match_length(cells, start, _NOT_HANDLES, row) == end - start:
             return start
     return end

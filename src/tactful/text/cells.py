@@ -7,13 +7,16 @@ from tactful.languages import ARABIC, DANISH, ENGLISH, GREEK, LANGUAGES, TURKISH
 from tactful.text import flags
 from tactful.text.entities import read_entity
 from tactful.text.flags import CAPITAL_I, CODE, DANISH_LETTER, RARE, SPACE, TURKISH_LETTER, UPPER, VARIANT
+from tactful.text.intrinsics import VECTOR, copy_vector
 from tactful.text.tables import CELLS, COMPOSITIONS, EXPANSIONS, PLAIN
-from tactful.text.workspace import PADDING, Codes, Ints
+from tactful.text.workspace import Codes, Ints
 
-_BLANK = SPACE | ord(" ")
+_BLANKS = np.full(3 * VECTOR, SPACE | ord(" "), np.uint32)
+_LAST_POINT = np.uint32(CODE)  # Its cell is RARE, and stands for all the code points after it.
 _DOTLESS_I = ord("ı")
 _IDEOGRAPH = ord("一")  # Stands for the rare ideographs past the end of the table.
-_AMPERSAND, _LESS, _L, _F, _GREATER = b"&<LF>"
+_AMPERSAND, _LESS = b"&<"
+_LF = tuple(b"LF>")  # <LF> is a line break in the Arabic corpora.
 _FIRST_MARK = 0x300
 
 #: For each language, the flags of the cells that it reads in its own way.
@@ -25,43 +28,65 @@ LOCAL_FLAGS[TURKISH] = VARIANT | DANISH_LETTER | CAPITAL_I
 
 @inlined
 def read_cells(points: Codes, start: int, end: int, cells: Codes, origins: Ints) -> tuple[int, int]:
-    """Read points[start:end]. Returns the number of cells, and all their flags together."""
-    count = 0
-    seen = 0
+    """Read points[start:end], and their origins if there is room. Returns the cells' number and joint flags."""
+    count = end - start
+    for index in range(count):
+        cells[at(index)] = _cell_of(points[at(start + index)])
+    joint = np.uint32(0)
+    for index in range(count):
+        joint = np.uint32(joint | cells[at(index)])
+    seen = int(np.int64(joint))
+    if seen & RARE or len(origins):
+        count, seen = _read_one_by_one(points, start, end, cells, origins)
+    for blank in range(0, len(_BLANKS), VECTOR):
+        copy_vector(cells, count + blank, _BLANKS, 0)
+    return count, seen
+
+
+@inlined
+def _cell_of(point: np.uint32) -> np.uint32:
+    cell: np.uint32 = CELLS[at(min(point, _LAST_POINT))]
+    return cell
+
+
+@inlined
+def _read_one_by_one(points: Codes, start: int, end: int, cells: Codes, origins: Ints) -> tuple[int, int]:
+    count = seen = 0
     index = start
-    while index < end:
-        point = points[at(index)]
-        cell = CELLS[at(point)] if point <= CODE else RARE
-        if cell & RARE:
-            index, after = _read_rare(points, index, end, cells, count, origins, index - start)
-            for changed in range(max(count - 1, 0), after):
-                seen |= cells[at(changed)]
-            count = after
-        else:
-            cells[at(count)] = cell
-            origins[at(count)] = index - start
+    while True:
+        ordinary = 0
+        while index + ordinary < end:
+            cell = _cell_of(points[at(index + ordinary)])
+            if cell & RARE:
+                break
+            cells[at(count + ordinary)] = cell
             seen |= cell
-            count += 1
-            index += 1
-    origins[at(count)] = end - start
-    for blank in range(PADDING // 2):
-        cells[at(count + blank)] = _BLANK
+            ordinary += 1
+        for offset in range(ordinary + 1 if len(origins) else 0):
+            origins[at(count + offset)] = index + offset - start
+        index += ordinary
+        count += ordinary
+        if index == end:
+            break
+        index, after = _read_rare(points, index, end, cells, count)
+        for changed in range(max(count - 1, 0), after):
+            seen |= cells[at(changed)]
+        for added in range(count + 1, after if len(origins) else 0):
+            origins[added] = origins[count]
+        count = after
     return count, seen
 
 
 @routine
-def _read_rare(
-    points: Codes, index: int, end: int, cells: Codes, count: int, origins: Ints, origin: int
-) -> tuple[int, int]:
+def _read_rare(points: Codes, index: int, end: int, cells: Codes, count: int) -> tuple[int, int]:
     point = int(np.int64(points[index]))
     index += 1
     if point == _AMPERSAND:
         point, index = read_entity(points, index, end)
-    elif point == _LESS and index + 2 < end and points[index] == _L:
-        if points[index + 1] == _F and points[index + 2] == _GREATER:  # A line break, in the Arabic corpora.
-            point, index = ord(" "), index + 3
+    elif point == _LESS and index + 2 < end and (points[index], points[index + 1], points[index + 2]) == _LF:
+        point, index = ord(" "), index + 3
 
-    if point > CODE:
+    if point >= CODE:
         if point >= 0xE0000:  # Tags, variation selectors and private use.
             return index, count
         point = _IDEOGRAPH
@@ -71,7 +96,6 @@ def _read_rare(
     cell = point if point in (_AMPERSAND, _LESS) else CELLS[point]
     for part in range(EXPANSIONS.shape[1] if cell & RARE else 1):
         cells[count] = EXPANSIONS[cell & CODE, part] if cell & RARE else cell
-        origins[count] = origin
         count += cells[count] != 0
     return index, count
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tactful.jit import at, inlined
+from tactful.text.flags import CODE
 from tactful.text.workspace import Codes, Ints, Workspace
 
 _U = np.uint32
@@ -31,35 +32,38 @@ def features_for(space: Workspace) -> Features:
 
 
 @inlined
+def padded(count: int) -> int:
+    """Rounded up to whole vectors, which take less time than the exact number."""
+    return (count + 31) & -32
+
+
+@inlined
 def hash_features(codes: Codes, count: int, features: Features) -> None:
     trigrams, fivegrams, edges = features.trigrams, features.fivegrams, features.edges
-    for index in range(edges[at(count)]):
-        trigram = _U(codes[at(index + 1)] * _B + codes[at(index + 2)] * _C + codes[at(index + 3)] * _D)
+    for index in range(padded(edges[at(count)])):
+        a, b, c = codes[at(index)] & CODE, codes[at(index + 1)] & CODE, codes[at(index + 2)] & CODE
+        d, e = codes[at(index + 3)] & CODE, codes[at(index + 4)] & CODE
+        trigram = _U(_U(b) * _B + _U(c) * _C + _U(d) * _D)
         trigrams[at(index)] = trigram
-        fivegrams[at(index)] = _U(trigram + codes[at(index)] * _A + codes[at(index + 4)] * _E + _SALT)
+        fivegrams[at(index)] = _U(trigram + _U(a) * _A + _U(e) * _E + _SALT)
     for word in range(count):
-        # Three trigrams spell a word of up to nine letters, with no loop over them.
+        # Three trigrams spell a word of up to seven letters, with no loop over them.
         first, last = edges[at(word)], edges[at(word + 1)] - 2
         features.words[at(word)] = _U(
-            trigrams[at(min(first + 1, last))] * _A
+            trigrams[at(first)] * _A
             + trigrams[at((first + last) >> 1)] * _E
-            + trigrams[at(max(last - 1, first))] * _SALT
+            + trigrams[at(last)] * _SALT
             + _U(last - first) * _B
         )
 
 
 @inlined
-def salt_features(features: Features, count: int, language: int) -> None:
-    """Give trigrams and words weights of their own in each language: Danish `slut` only means `end`.
+def language_salt(language: int) -> int:
+    """Added to the hashes of trigrams and words, it gives them weights of their own in each language.
 
-    Five-grams stay shared, so an insult is still known in another language's post.
+    Danish `slut` only means `end`. Five-grams stay shared, so an insult is known in another language's post.
     """
-    salt = _U(_U(language + 1) * _SALT)
-    trigrams, words = features.trigrams, features.words
-    for index in range(features.edges[at(count)]):
-        trigrams[at(index)] += salt
-    for word in range(count):
-        words[at(word)] += salt
+    return int(_U(_U(language + 1) * _SALT))
 
 
 def hash_shift(rows: int) -> int:

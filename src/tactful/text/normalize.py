@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from tactful.jit import kernel
 from tactful.languages import language_index
 from tactful.text.cells import read_cells
+from tactful.text.flags import CODE
 from tactful.text.words import LINK, MENTION, read_words, word_span
 from tactful.text.workspace import MARGIN, Codes, Workspace, most_words, workspace
 
@@ -14,12 +15,12 @@ _PLACEHOLDERS = {MENTION: "@USER", LINK: "URL"}
 
 def normalized_words(text: str, language: str | None = None) -> list[tuple[str, int, int]]:
     """The words that the built-in models see, each with its start and end in `text`."""
-    space = workspace(len(text))
+    space = workspace(len(text), with_origins=True)
     spans = np.empty((most_words(len(text)), 2), np.int64)
     points = np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
     count = _normalize(points, language_index(language), space, spans)
     joined = (
-        space.codes[MARGIN : MARGIN + space.edges[count]]
+        (space.codes[MARGIN : MARGIN + space.edges[count]] & CODE)
         .tobytes()
         .decode("utf-32-le")
         .translate(_PLACEHOLDERS)

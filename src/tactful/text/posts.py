@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import sys
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from tactful.errors import InputError
 from tactful.jit import at, inlined
+from tactful.text.strings import NOT_TEXT, code_points, string_lengths
 from tactful.text.workspace import Codes
 
 if TYPE_CHECKING:
@@ -26,7 +28,8 @@ T = TypeVar("T")
 MAX_POST_BYTES = 1_000_000
 
 # Python prepares a list's posts under the GIL, in batches that stay in the processor's cache.
-_LIST_BATCH, _COLUMN_BATCH = 1024, 8192
+_LIST_BATCH, _COLUMN_BATCH = 1024, 4096
+_FEWEST_PER_THREAD = 500
 _BLOCK_UNITS = 2_000_000
 _NO_BYTES = np.frombuffer(b"", np.uint8)
 _NO_POINTS = np.empty(0, np.uint32)
@@ -86,29 +89,39 @@ def usable_threads() -> int:
 
 def map_blocks(function: Callable[[Block, slice], T], posts: Posts, threads: int | None = None) -> list[T]:
     """Call `function` on each block of posts and the rows that it holds. Results keep the posts' order."""
-    size = _LIST_BATCH if isinstance(posts, list) else _COLUMN_BATCH
+    threads = max(min(threads or usable_threads(), len(posts) // _FEWEST_PER_THREAD), 1)
+    # Batches of equal size, as many for each thread, so that all finish together.
+    most = _LIST_BATCH if isinstance(posts, list) else _COLUMN_BATCH
+    size = max(-(-len(posts) // (threads * (len(posts) // (threads * most) + 1))), 1)
+    waiting: deque[int | None] = deque([*range(0, len(posts), size), *[None] * threads])
+    results: dict[int, list[T]] = {}
 
-    def run(start: int) -> list[T]:
-        return [function(block, rows) for block, rows in _blocks(posts[start : start + size], start)]
+    def work() -> None:
+        try:
+            for start in iter(waiting.popleft, None):
+                results[start] = [function(*block) for block in _blocks(posts[start : start + size], start)]
+        finally:
+            waiting.extendleft([None] * threads)  # Done, failed or interrupted: the others stop too.
 
-    starts = range(0, len(posts), size)
-    threads = min(threads or usable_threads(), len(starts))
-    if threads <= 1:
-        return [result for start in starts for result in run(start)]
-    # A pool that lives only for this call is safe across a fork.
-    with ThreadPoolExecutor(threads) as pool:
-        return [result for results in pool.map(run, starts) for result in results]
+    if threads == 1:
+        work()
+    else:
+        # A pool that lives only for this call is safe across a fork.
+        with ThreadPoolExecutor(threads - 1) as pool:
+            helpers = [pool.submit(work) for _ in range(threads - 1)]
+            work()
+            for helper in helpers:
+                helper.result()
+    return [result for start in sorted(results) for result in results[start]]
 
 
 def _blocks(posts: Posts, start: int) -> Iterator[tuple[Block, slice]]:
     if not isinstance(posts, list):
         lengths = posts.str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
     else:
-        try:
-            lengths = np.fromiter(map(str.__len__, posts), np.int64, len(posts))
-        except TypeError:
-            yield from _blocks([as_text(post) for post in posts], start)
-            return
+        lengths = string_lengths(posts)
+        for row in np.flatnonzero(lengths == NOT_TEXT).tolist():
+            lengths[row] = len(as_text(posts[row]))
 
     rows = slice(start, start + len(posts))
     total = lengths.sum()
@@ -119,8 +132,7 @@ def _blocks(posts: Posts, start: int) -> Iterator[tuple[Block, slice]]:
         yield from _blocks(posts[:half], start)
         yield from _blocks(posts[half:], start + half)
     elif isinstance(posts, list):
-        # NumPy widens a string to code points several times faster than Python encodes one.
-        yield Block(_NO_BYTES, np.array(["".join(posts)]).view(np.uint32), lengths), rows
+        yield Block(_NO_BYTES, code_points(posts, lengths, total), lengths), rows
     else:
         import polars as pl
 

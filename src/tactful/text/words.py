@@ -8,66 +8,89 @@ from tactful.text.addresses import link_end, mention_end
 from tactful.text.cells import LOCAL_FLAGS, localise
 from tactful.text.disguises import has_stand_ins, main_script, spaced_out_end, unmask, unstretch, word_end
 from tactful.text.flags import CODE, DIGIT, LATIN, LETTER, SCRIPTS, SIGN, SPACE, SYMBOL
-from tactful.text.workspace import MARGIN, Codes, Workspace
+from tactful.text.intrinsics import VECTOR, copy_vector, lowest_bit
+from tactful.text.workspace import MARGIN, Codes, Masks, Workspace
 
 GAP = ord(" ")
 #: A mention and a link are one code each, from the control characters that reading drops.
 MENTION, LINK = 1, 2
-_URL = ord("u") << 34 | ord("r") << 17 | ord("l")
+_URL = tuple(b"url")
+_APOSTROPHE, _STAR, _COLON = b"'*:"
+_GROUP = 32
+_U = np.uint32
+_BITS = _U(1) << np.arange(_GROUP, dtype=_U)
 
 
-@routine
+@inlined
+def _mark_cells(cells: Codes, count: int, masks: Masks) -> None:
+    """Set a bit for each cell that can start a word, and another for each letter that needs no closer look.
+
+    masks[g] covers 64 cells from cell 32 * g, so one shift gives the bits from any cell on.
+    """
+    next_starts = next_plain = 0
+    for group in range(count // _GROUP, -1, -1):
+        starts = plain = _U(0)
+        for offset in range(_GROUP):
+            index = group * _GROUP + offset
+            cell, second, third = cells[at(index)], cells[at(index + 1)], cells[at(index + 2)]
+            is_unusual = (
+                (_U(second & LETTER) != 0) & (_U((cell ^ second) & SCRIPTS) != 0)
+                | (_U(second & (DIGIT | SIGN)) != 0)
+                | (_U(((cell ^ second) | (cell ^ third)) & CODE) == 0)
+                | (_U(second & (LETTER | SPACE)) == 0) & (second != _APOSTROPHE) & (_U(third & (LETTER | DIGIT)) != 0)
+                | (second == _STAR)
+                | (second == _COLON)
+            )
+            bit = _BITS[offset]
+            starts = _U(starts | (bit if _U(cell & (LETTER | DIGIT | SIGN | SYMBOL)) else _U(0)))
+            plain = _U(plain | (bit if (_U(cell & LETTER) != 0) & ~is_unusual else _U(0)))
+        next_starts, next_plain = next_starts << _GROUP | np.int64(starts), next_plain << _GROUP | np.int64(plain)
+        masks[at(2 * group)], masks[at(2 * group + 1)] = next_starts, next_plain
+
+
+@inlined
 def split_words(space: Workspace, count: int, language: int) -> int:
     """Write the words of the first `count` cells. Returns their number."""
-    cells, codes = space.cells, space.codes
+    cells, codes, masks = space.cells, space.codes, space.masks
+    _mark_cells(cells, count, masks)
     codes[0], codes[1] = 0, GAP
     space.edges[0] = 0
     size = MARGIN
     words = index = 0
     while index < count:
-        cell = cells[at(index)]
-        if not cell & (LETTER | DIGIT | SIGN | SYMBOL):
-            index += 1
-            continue
-
-        # Nearly every word is a run of letters in one script, and needs only copying.
+        # Bits and one vector copy read a plain word, with no loop whose end the processor could mispredict.
+        group, offset = 2 * (index >> 5), index & (_GROUP - 1)
+        starts, plain = masks[at(group)] >> offset, masks[at(group + 1)] >> offset
         start, first = index, size
-        kind = recent = 0
-        is_stretched = False
-        while cell & LETTER:
-            code = cell & CODE
-            codes[at(size)] = code
-            recent = recent << 17 | code
-            is_stretched |= (recent ^ recent >> 17) & (CODE << 17 | CODE) == 0
-            kind |= cell
-            size += 1
-            index += 1
-            cell = cells[at(index)]
-        scripts = kind & SCRIPTS
-        if (
-            is_stretched
-            | (index - start < 2)
-            | (scripts & (scripts - 1) != 0)
-            | (recent == _URL)
-            | (cell & (DIGIT | SIGN) != 0)
-            | ((cell | cells[at(index + 1)]) & SPACE == 0)
-        ):
-            index, size, kind = _read_unusual(cells, start, codes, first, language)
+        kind, run = np.int64(cells[at(index)]), lowest_bit(~plain)
+        may_be_spaced_out = (run == 1) & (cells[at(index + 3)] & LETTER == 0)
+        may_be_url = (run == len(_URL)) & (kind & CODE == _URL[0])
+        is_plain = (run > 0) & (run <= VECTOR) & (cells[at(index + run)] & LETTER == 0)
+        if is_plain & ~may_be_spaced_out & ~may_be_url:
+            copy_vector(codes, size, cells, index)
+            end = index + run
+            size += run
+            index = end + lowest_bit(starts >> run | 1 << (_GROUP - VECTOR))
+        elif starts & 1:
+            end, size, kind = _read_unusual(cells, start, codes, first, language)
+            index = end + (cells[at(end)] & SPACE != 0)
             if size == first:
                 continue
             if not kind & (LETTER | DIGIT) and words and codes[first - 2] == codes[first]:
                 size = first  # A repeated emoji, mention or link counts once.
-                space.end_cells[words - 1] = index
+                space.end_cells[words - 1] = end
                 continue
+        else:
+            index += lowest_bit(starts | 1 << _GROUP)
+            continue
 
         codes[at(size)] = GAP
         space.first_cells[at(words)] = start
-        space.end_cells[at(words)] = index
+        space.end_cells[at(words)] = end
         space.kinds[at(words)] = kind
         words += 1
         size += 1
         space.edges[at(words)] = size - MARGIN
-        index += cells[at(index)] & SPACE != 0
     codes[at(size)] = codes[at(size + 1)] = 0
     return words
 
@@ -93,13 +116,12 @@ def _read_unusual(cells: Codes, start: int, codes: Codes, first: int, language: 
         stride = 1
 
     size = first
-    kind = recent = 0
+    kind = 0
     for index in range(start, end, stride):
         codes[size] = cells[index]
         kind |= cells[index]
-        recent = recent << 17 | cells[index] & CODE
         size += 1
-    if recent == _URL:
+    if size - first == 3 and (codes[first] & CODE, codes[first + 1] & CODE, codes[first + 2] & CODE) == _URL:
         codes[first] = LINK
         return end, first + 1, 0
     if not kind & (LETTER | DIGIT):
