@@ -48,10 +48,13 @@ def offence(detector, data, tests):
         posts = judged(detector, respelt(load_corpus(data, name, "test"), "latin-script", 1, seed=1))
         print(f"  {name}, respelt in Latin letters: {percent(summary(posts)['macro_f1'])}")
     pooled = pl.concat(tests.values())
-    print(f"Calibration error: {calibration_error(pooled['truth'].to_numpy() > 0, pooled['score'].to_numpy()):.3f}")
+    error = calibration_error(pooled["truth"].to_numpy() > 0, pooled["score"].to_numpy())
+    print(f"Calibration error: {error:.3f}")
     templates = judged(detector, load_corpus(data, "en-identity-templates", "test"))
     for truth, kind in enumerate(("harmless", "toxic")):
-        print(f"Flagged, {kind} identity templates: {share(templates.filter(truth=truth), pl.col('offensive'))}")
+        print(
+            f"Flagged, {kind} identity templates: {share(templates.filter(truth=truth), pl.col('offensive'))}"
+        )
 
 
 def length(detector, tests):
@@ -59,7 +62,8 @@ def length(detector, tests):
     clean = [posts.filter(truth=0)["text"].to_list() for posts in tests.values()]
     for count in (1, 5, 20, 100):
         texts = [" ".join(rng.sample(pool, count)) for pool in clean for _ in range(400)]
-        print(f"Flagged, {count} test posts labelled clean and joined: {(detector.judge(texts).choices > 0).mean():.1%}")
+        flagged = detector.judge(texts).choices > 0
+        print(f"Flagged, {count} clean test posts joined: {flagged.mean():.1%}")
 
 
 def language(detector, data, tests):

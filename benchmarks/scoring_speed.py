@@ -15,7 +15,7 @@ from timing import median_seconds
 
 import tactful
 from tactful.data.corpora import load_corpus
-from tactful.text.posts import usable_threads
+from tactful.threads import usable_threads
 
 TRAIN = ["offenseval-ar", "offenseval-da", "offenseval-el", "offenseval-tr", "olid"]
 TEST = ["offenseval-ar", "offenseval-da", "offenseval-el", "offenseval-tr", "offenseval-en"]
@@ -26,7 +26,9 @@ def train_fasttext(posts):
     """With its default settings, which are its fastest: no subwords and no word n-grams."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "train.txt")
-        lines = (f"__label__{label} {text}\n" for text, label in posts.select("text", "offensive").iter_rows())
+        lines = (
+            f"__label__{label} {text}\n" for text, label in posts.select("text", "offensive").iter_rows()
+        )
         path.write_text("".join(lines), encoding="utf-8")
         return fasttext.train_supervised(str(path), thread=usable_threads(), verbose=0)
 

@@ -42,7 +42,10 @@ def main(data):
             build = Build(load_recipe("ngram"), Path(folder, "model"), overwrite=True)
             build.from_files(LabelledTables([read_table(path)]), None, print)
 
-        jobs = {name: lambda pipeline=pipeline: pipeline.fit(texts, labels) for name, pipeline in pipelines.items()}
+        jobs = {
+            name: lambda pipeline=pipeline: pipeline.fit(texts, labels)
+            for name, pipeline in pipelines.items()
+        }
         seconds = median_seconds({"tactful": train_tactful, **jobs}, rounds=5)
         said = {name: pipeline.predict(test["text"].to_list()) for name, pipeline in pipelines.items()}
         said["tactful"] = tactful.load(Path(folder, "model")).judge(test["text"]).choices > 0

@@ -1,6 +1,7 @@
 """How tactful compiles: Numba without the GIL, cached on disk."""
 
 import contextlib
+import logging
 import zlib
 from collections.abc import Callable
 from functools import cache
@@ -8,6 +9,7 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -16,6 +18,8 @@ _OPTIONS = {"nogil": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrap
 
 #: An index known not to be negative, which spares a hot loop Numba's wrap-around check.
 at: Callable[[Any], int] = numba.uintp
+#: A plain 64-bit integer. Numba compiles a routine again for each constant or narrower type passed to it.
+wide: Callable[[Any], int] = numba.int64
 
 
 def kernel(function: F) -> F:
@@ -45,6 +49,21 @@ def routine(function: F) -> F:
 def inlined(function: F) -> F:
     """Compile a routine into each of its callers."""
     return cast(F, numba.njit(**_OPTIONS, no_cpython_wrapper=True, forceinline=True)(function))
+
+
+class _FirstCompilation(event.Listener):  # type: ignore[misc]
+    is_announced = False
+
+    def on_start(self, compilation: Any) -> None:
+        if not self.is_announced and compilation.data["dispatcher"].__module__.startswith("tactful."):
+            self.is_announced = True
+            logging.getLogger("tactful").info("compiling for this processor; later runs skip this")
+
+    def on_end(self, compilation: Any) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 @cache

@@ -1,5 +1,6 @@
 """The command line. Each command imports the heavy layers only when it runs."""
 
+import logging
 import os
 import sys
 from typing import Annotated, NoReturn
@@ -30,6 +31,9 @@ def _root(
 def main() -> NoReturn:
     # Results are UTF-8 whatever the locale, like the files that tactful writes.
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
+    if sys.stderr.isatty():
+        logging.basicConfig(format="%(name)s: %(message)s")
+        logging.getLogger("tactful").setLevel(logging.INFO)
     try:
         status = app(prog_name="tactful", standalone_mode=False)
         sys.stdout.flush()

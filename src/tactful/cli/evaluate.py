@@ -54,9 +54,7 @@ def evaluate(
         evaluation.of_model(detector) if predictions is None else evaluation.of_column(predictions, detector)
     )
     if figures.get("unsupported"):
-        notify(
-            f"unsupported language in {figures['unsupported']:,} rows; those under the threshold count as clean"
-        )
+        notify(f"unsupported language in {figures['unsupported']:,} rows; unflagged ones count as clean")
     if json:
         print_json(figures)
         return

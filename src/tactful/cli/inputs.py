@@ -12,9 +12,7 @@ def read_tables(names: Sequence[str], encoding: str, no_header: bool, *columns: 
     tables = [read_table(name, wanted=columns, encoding=encoding, has_header=not no_header) for name in names]
     for table in tables:
         if table.title_lines:
-            notify(
-                f"{table.name}: the header is on line {table.title_lines + 1}; the lines above it are not rows"
-            )
+            notify(f"{table.name}: the header is on line {table.title_lines + 1}; those above are not rows")
     return tables
 
 

@@ -29,7 +29,7 @@ def column_key(name: str) -> str:
 
 def matching_columns(columns: Sequence[str], role: Role, given: str | None = None) -> list[str]:
     """The columns that could play a role. `given` is a name, or a position from 1."""
-    if given in columns:
+    if given is not None and given in columns:
         return [given]
     for wanted in (role.usual, role.fallbacks) if given is None else ((column_key(given),),):
         if found := [column for column in columns if column_key(column) in wanted]:

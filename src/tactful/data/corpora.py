@@ -47,6 +47,7 @@ def load_corpus(data: Path, name: str, split: Literal["train", "test"] = "train"
         [read_table(posts) for posts, *_ in files],
         [read_table(gold) for _, *golds in files for gold in golds],
     )
+    columns: dict[str, pl.Expr | pl.Series]
     if corpus.language:
         columns = {"language": pl.lit(corpus.language), "offensive": pl.Series(rows.labels().as_flags(None))}
     else:

@@ -1,6 +1,7 @@
 """CSV, TSV and plain text. Every column is read as text, so that `007` stays `007`."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 import polars as pl
@@ -22,7 +23,7 @@ def read_delimited(
         starts.append(content.index(b"\n", starts[-1]) + 1)
     sample = [
         content[start : min(end, start + _SAMPLE_LINE_BYTES)].decode(errors="ignore").rstrip("\r\n")
-        for start, end in zip(starts, starts[1:], strict=False)
+        for start, end in pairwise(starts)
     ]
     delimiter, names, first_row = find_layout(sample, is_table, wanted, has_header)
     records = split_records(

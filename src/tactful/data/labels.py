@@ -1,6 +1,7 @@
 """Labels as people type them."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -36,8 +37,8 @@ _NULLS = frozenset(("", "null", "nan", "na", "n/a", "#n/a"))
 
 def label_key(label: str) -> str:
     """A label as it is compared: `OFF`, `off ` and `Off` are one, and so are `1` and `1.0`."""
-    key = re.sub(r"(?<=\w)[\s-]+", "_", label.strip().casefold())
-    return re.sub(r"^(-?\d+)[.,]0*$", r"\1", key)
+    key = re.sub(r"(?<=\w)[\s-]+", "_", unicodedata.normalize("NFKC", label).strip().casefold())
+    return re.sub(r"^(-?\d+)[.,]0*$", r"\1", key).removesuffix(".")
 
 
 def is_clean_name(key: str) -> bool:

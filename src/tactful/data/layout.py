@@ -20,7 +20,7 @@ class Layout(NamedTuple):
 
 
 def find_layout(lines: Sequence[str], is_table: bool, wanted: Sequence[str], has_header: bool) -> Layout:
-    """`is_table` is false for a file that may as well be plain text. `wanted` are columns that a user named."""
+    """`is_table` is false if the file may be plain text. `wanted` are columns that the user named."""
     roles = (TEXT, LABEL, ID)
     if has_header and (layout := _by_usual_names(lines, is_table, roles, wanted)):
         return layout

@@ -29,7 +29,7 @@ def format_of(path: str | Path) -> str | None:
 def read_table(
     path: str | Path, *, wanted: Sequence[str | None] = (), encoding: str = "utf-8", has_header: bool = True
 ) -> Table:
-    """Read a whole file, or standard input for `-`. `wanted` are column names that help to find the header."""
+    """Read a whole file, or standard input for `-`. The `wanted` column names help to find the header."""
     name = "standard input" if path == STANDARD_STREAM else str(path)
     if name.lower().endswith(_UNREAD_SUFFIXES):
         raise InputError(f"cannot read {name}; save it as CSV, TSV, JSON Lines or Parquet, gzipped or not")

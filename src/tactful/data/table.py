@@ -42,6 +42,8 @@ class Table:
 
     def require(self, role: Role, given: str | None = None) -> str:
         column = self.find(role, given)
+        if column is None and self.frame.is_empty() and self.frame.width <= 1:
+            raise InputError(f"{self.name} has no rows")
         if column is None:
             advice = "" if self.format in ("jsonl", "parquet") else ", or pass --no-header if that is a row"
             raise InputError(

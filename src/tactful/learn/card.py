@@ -10,8 +10,8 @@ from tactful.terminal import printable
 _LIMITS = """\
 ## Limits
 
-- It reads character n-grams and single words, not meaning. It misses abuse that has no telling word, and flags
-  posts that quote or condemn an insult.
+- It reads character n-grams and single words, not meaning. It misses abuse that has no telling word,
+  and flags posts that quote or condemn an insult.
 - It repeats its training labels' biases, against dialects and against posts that name a group.
 - Scores are calibrated for posts like the held-out ones. Where offence is rarer, they run high.
 - Have a person review a verdict before it costs anyone anything.
@@ -40,9 +40,10 @@ def model_card(manifest: Manifest) -> str:
         f"- Labels: {_plain(', '.join(manifest.labels))}. The first is the clean one.\n"
         f"- Languages: {', '.join(manifest.languages)}. A post in any other is `unsupported_language`.",
         "## Held-out results",
-        f"From {manifest.recipe['folds']}-fold cross-validation on training rows: each row is judged by a model, a"
-        " calibration and a threshold fitted without it.\nThe saved model then learnt from all rows. Intervals are"
-        f" 95% bootstrap intervals. Calibration error (15 bins): {metrics['calibration_error']:.3f}.",
+        f"From {manifest.recipe['folds']}-fold cross-validation on training rows: each row is judged by"
+        " a model, a calibration and a threshold fitted without it. The saved model then learnt from all"
+        " rows. Intervals are 95% bootstrap intervals."
+        f" Calibration error (15 bins): {metrics['calibration_error']:.3f}.",
         _table(
             ("Language", "Rows", "Macro-F1", "Threshold"),
             [*by_language, ("all", f"{metrics['rows']:,}", percent_with_interval(metrics, "macro_f1"), "")],

@@ -40,12 +40,16 @@ def from_files(files: LabelledTables, clean: str | None, language: str | None, n
             f"cannot tell which of {listing(labels.names)} is the clean label; name it with --clean"
         )
     labels = labels.with_first(clean_index)
-    frame = texts.filter(is_usable).to_frame("text").with_columns(
-        language=pl.Series(LANGUAGES).gather(languages[is_usable]),
-        target=labels.indices,
-        weight=1.0,
-        calibrates=True,
-        corpus=pl.lit(None, pl.String),
+    frame = (
+        texts.filter(is_usable)
+        .to_frame("text")
+        .with_columns(
+            language=pl.Series(LANGUAGES).gather(languages[is_usable]),
+            target=labels.indices,
+            weight=1.0,
+            calibrates=True,
+            corpus=pl.lit(None, pl.String),
+        )
     )
     sources = [
         Source(Path(table.name).name, int(rows.sum()), "labels", "not recorded", "not recorded")

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactful.errors import InputError
-from tactful.jit import at, kernel
+from tactful.jit import at, kernel, wide
 from tactful.scorers.language import Identifier
 from tactful.scorers.reader import Reader, read_post, reader_for
 from tactful.text.ngrams import Features, language_salt
@@ -27,10 +27,15 @@ def extract(posts: Posts, language: int, identifier: Identifier) -> Extracted:
         size = len(block.utf8) + len(block.points)
         grams, words = most_codes(size), most_words(size)
         out = Features(
-            *(np.empty(room, np.uint32) for room in (grams, grams, words)), np.empty(words, np.int32)
+            np.empty(grams, np.uint32),
+            np.empty(grams, np.uint32),
+            np.empty(words, np.uint32),
+            np.empty(words, np.int32),
         )
         counts, languages = np.empty(len(block.lengths), np.int32), np.empty(len(block.lengths), np.int8)
-        grams, words = _extract_block(block, language, identifier, reader_for(block), out, counts, languages)
+        grams, words = _extract_block(
+            block, language, identifier, reader_for(block.longest), out, counts, languages
+        )
         return (
             out.trigrams[:grams],
             out.fivegrams[:grams],
@@ -64,7 +69,7 @@ def _extract_block(
     start = grams = words = 0
     for post in range(len(block.lengths)):
         length = block.lengths[post]
-        _, count, languages[post], _ = read_post(reader, block, np.int64(start), length, language, identifier)
+        _, count, languages[post], _ = read_post(reader, block, wide(start), length, language, identifier)
         start += max(length, 0)
         counts[post] = count
         salt = language_salt(languages[post])

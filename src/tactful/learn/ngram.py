@@ -8,7 +8,16 @@ from numpy.typing import NDArray
 
 from tactful.languages import LANGUAGES
 from tactful.learn.extract import extract
-from tactful.learn.ngram_kernel import Floats, Model, Rows, Training, count_features, descend, renumber, scratch_for
+from tactful.learn.ngram_kernel import (
+    Floats,
+    Model,
+    Rows,
+    Training,
+    count_features,
+    descend,
+    renumber,
+    scratch_for,
+)
 from tactful.recipes.schema import NgramSettings
 from tactful.scorers.language import Identifier
 from tactful.scorers.ngram import NgramScorer
@@ -49,7 +58,9 @@ class NgramLearner:
         whole_up_to = max(settings.whole_up_to, int(np.quantile(words, 0.9)))
         self.pooling = Pooling(whole_up_to, settings.window, settings.length_penalty, settings.most_penalty)
         features = self.data.posts.features
-        self.slots = 1 << min(settings.bits, (_SLOTS_PER_CHARACTER * len(features.trigrams) + 15).bit_length())
+        self.slots = 1 << min(
+            settings.bits, (_SLOTS_PER_CHARACTER * len(features.trigrams) + 15).bit_length()
+        )
         numbers, count = np.full(self.slots << CHECK_BITS, -1, np.int32), 0
         self.keys = np.empty(min(len(numbers), 3 * len(features.trigrams)), np.int64)
         for hashes in (features.trigrams, features.words, features.fivegrams):
@@ -73,10 +84,14 @@ class NgramLearner:
         for epoch in range(epochs):
             pace = 1 - epoch / epochs, 1 - (epoch + 1) / epochs
             descend(self.data, rng.permutation(rows), pace, model, self.pooling, scratch)
-        return NgramScorer(self.identifier, self._head(model, counts.sum(axis=0), self.data.posts.languages[rows]), self.pooling)
+        return NgramScorer(
+            self.identifier,
+            self._head(model, counts.sum(axis=0), self.data.posts.languages[rows]),
+            self.pooling,
+        )
 
     def _rates(self, counts: Floats) -> Floats:
-        """A feature learns faster the more it tells its label from the clean one, and slower if it is common."""
+        """A feature learns faster the better it tells its label from clean, and slower if it is common."""
         commonness = counts.sum(axis=0)
         totals = counts.sum(axis=1, keepdims=True) + np.float32(_SMOOTHING * np.count_nonzero(commonness) + 1)
         shares = np.log((counts + _SMOOTHING) / totals)
@@ -86,7 +101,9 @@ class NgramLearner:
 
     def _head(self, model: Model, commonness: Floats, languages: NDArray[np.int8]) -> Head:
         usefulness = np.abs(model.weights) * np.sqrt(commonness)
-        packed = [pack(self.keys, *label, self.slots) for label in zip(model.weights, usefulness, strict=True)]
+        packed = [
+            pack(self.keys, *label, self.slots) for label in zip(model.weights, usefulness, strict=True)
+        ]
         tables, units = map(np.array, zip(*packed, strict=True))
         # A language with few rows has not moved its bias far; it takes the others' instead.
         rows = np.bincount(languages, minlength=len(LANGUAGES))[:, None] + 1e-9

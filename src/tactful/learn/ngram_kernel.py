@@ -42,7 +42,13 @@ class Scratch(NamedTuple):
 
 def scratch_for(posts: Extracted, labels: int) -> Scratch:
     longest = np.diff(posts.features.edges[posts.post_edges]).max() + 1
-    return Scratch(np.empty(longest), np.empty(longest), np.empty(longest), np.empty(labels), np.empty((labels, 3), np.int64))
+    return Scratch(
+        np.empty(longest),
+        np.empty(longest),
+        np.empty(longest),
+        np.empty(labels),
+        np.empty((labels, 3), np.int64),
+    )
 
 
 @kernel
@@ -95,7 +101,9 @@ def descend(
         for label in range(labels):
             weights, offset = model.weights[label], features.edges[first]
             for index in range(offset, features.edges[end]):
-                gram_weights[at(index - offset)] = weights[features.trigrams[at(index)]] + weights[features.fivegrams[at(index)]]
+                gram_weights[at(index - offset)] = (
+                    weights[features.trigrams[at(index)]] + weights[features.fivegrams[at(index)]]
+                )
             for word in range(first, end):
                 word_weights[at(word - first)] = weights[features.words[at(word)]]
             sum_words(gram_weights, word_weights, features.edges, first, end - first, running)

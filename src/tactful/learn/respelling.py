@@ -6,6 +6,7 @@ import tomllib
 import unicodedata
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -15,7 +16,7 @@ _GREEK = re.compile("|".join(_SPELLINGS["greeklish"]))
 _ARABIC_WORD = re.compile("[ء-ي]+")
 _GLIDES = {"و": "w", "ي": "y"}
 _VOWEL_LETTERS = "اأإآىةوي"
-_DANISH = [
+_DANISH: list[dict[int, Any]] = [
     str.maketrans({"æ": "ae", "ø": "oe", "å": "aa", "Æ": "Ae", "Ø": "Oe", "Å": "Aa"}),
     str.maketrans("øåØÅ", "oaOA"),
 ]

@@ -1,6 +1,5 @@
 """From examples and a recipe to a calibrated scorer with thresholds and held-out metrics."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from typing import Any
 
@@ -18,10 +17,13 @@ from tactful.learn.ngram import NgramLearner
 from tactful.learn.variants import with_variants
 from tactful.metrics import calibration_error, report
 from tactful.recipes.schema import Recipe
-from tactful.scorers.base import OK, Prediction, Scorer
+from tactful.scorers.base import OK, Calibration, Prediction, Scorer
 from tactful.scorers.language import Identifier
-from tactful.text.posts import select_posts, usable_threads
+from tactful.text.posts import select_posts
 from tactful.text.steps import NORMALIZE, find_step, rewrite_posts
+from tactful.threads import thread_map, usable_threads
+
+_NO_FOLD = -1
 
 
 @dataclass(frozen=True)
@@ -51,19 +53,17 @@ def train(
     folds, calibrates = frame["fold"].to_numpy(), frame["calibrates"].to_numpy()
     held_out = Prediction.allocate(len(frame), len(examples.labels))
 
-    def hold_out(fold: int) -> None:
-        rows = np.flatnonzero((folds == fold) & calibrates)
+    def fit_without(fold: int) -> Scorer:
         scorer = learner.fit(np.flatnonzero(folds != fold), seed)
-        for whole, part in zip(held_out, scorer.predict(select_posts(posts, rows), given, 1), strict=True):
-            whole[rows] = part
+        rows = np.flatnonzero((folds == fold) & calibrates)
+        held_out.assign(rows, scorer.predict(select_posts(posts, rows), given, threads=1))
+        return scorer
 
-    with ThreadPoolExecutor(usable_threads()) as pool:
-        final = pool.submit(learner.fit, np.arange(len(frame)), seed)
-        list(pool.map(hold_out, np.unique(folds)))
+    final = thread_map(fit_without, [_NO_FOLD, *np.unique(folds)], usable_threads())[0]
     rows = np.flatnonzero(calibrates & (held_out.statuses == OK))
     if not len(rows):
         raise InputError("the recipe's steps leave no text to learn from")
-    return _calibrate(final.result(), held_out.select(rows), frame[rows], examples.labels, seed)
+    return _calibrate(final, held_out.select(rows), frame[rows], examples.labels, seed)
 
 
 def assign_folds(examples: Examples, folds: int, seed: int) -> NDArray[np.int64]:
@@ -88,7 +88,7 @@ def _calibrate(
     odds, languages = log_odds(held_out.probabilities), held_out.languages
     targets, folds = frame["target"].to_numpy(), frame["fold"].to_numpy()
 
-    def fit(rows: Any) -> tuple[Any, NDArray[np.float32], NDArray[np.float64]]:
+    def fit(rows: Any) -> tuple[Calibration, NDArray[np.float32], NDArray[np.float64]]:
         calibration = fit_calibration(odds[rows], targets[rows], languages[rows])
         probabilities = apply_calibration(calibration, odds, languages)
         return (

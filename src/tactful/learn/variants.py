@@ -1,4 +1,4 @@
-"""Changed copies of training rows. A copy stays in its original's fold, so it cannot give away a held-out row."""
+"""Changed copies of training rows. Each stays in its original's fold, so gives away no held-out row."""
 
 import random
 from collections.abc import Sequence

@@ -31,8 +31,13 @@ class Prediction(NamedTuple):
             np.empty(posts, np.bool_),
         )
 
+    def assign(self, rows: Any, part: Self) -> None:
+        arrays: list[Any] = list(self)
+        for array, values in zip(arrays, part, strict=True):
+            array[rows] = values
+
     def select(self, rows: Any) -> Self:
-        return self._make([array[rows] for array in self])
+        return type(self)(*[array[rows] for array in self])
 
 
 class Calibration(NamedTuple):

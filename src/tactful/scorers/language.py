@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.jit import at, inlined, routine
+from tactful.jit import at, inlined, routine, wide
 from tactful.languages import GREEK, OTHER
 from tactful.text import flags
 from tactful.text.ngrams import Features
@@ -25,6 +25,7 @@ _STRETCH_MARGIN = 8 * UNITS
 _STRETCH_SHARE = 0.3
 
 _EVEN_BYTES = 0x00FF00FF00FF00FF
+_EVERY = 256  # The stride that skips nothing.
 _SUMS_THAT_FIT = 128
 _ROWS_START = 3 * LANES
 
@@ -65,9 +66,10 @@ def _clear(sums: Sums) -> None:
 
 @inlined
 def _evidence(identifier: Identifier, features: Features, first: int, end: int, sums: Sums) -> None:
+    start = wide(features.edges[first])
     _clear(sums)
-    _add_rows(identifier, features.trigrams, features.edges[first], features.edges[end] - features.edges[first], 256, sums)
-    _add_rows(identifier, features.words, first, end - first, 256, sums)
+    _add_rows(identifier, features.trigrams, start, features.edges[end] - start, wide(_EVERY), sums)
+    _add_rows(identifier, features.words, first, end - first, wide(_EVERY), sums)
 
 
 @inlined
@@ -87,8 +89,10 @@ def identify(
     if characters >= _SAMPLED_FROM and not seen & (flags.GREEK | flags.FOREIGN):
         # An even sample of the trigrams settles most posts.
         _clear(sums)
-        _add_rows(identifier, features.trigrams, 0, _SAMPLES, (characters << 8) // _SAMPLES, sums)
-        language, rivals = _best(sums, 0, OTHER), 0
+        _add_rows(
+            identifier, features.trigrams, wide(0), wide(_SAMPLES), characters * _EVERY // _SAMPLES, sums
+        )
+        language, rivals = _best(sums, wide(0), wide(OTHER)), 0
         for lane in range(LANES):
             rivals += sums[lane] + _SAMPLE_MARGIN > sums[at(language)]
         if rivals == 1:
@@ -114,10 +118,10 @@ def _identify_in_full(
     if foreign > (1 - _STRETCH_SHARE) * letters:
         return OTHER, True
 
-    _evidence(identifier, features, np.int64(0), words, sums)
+    _evidence(identifier, features, wide(0), words, sums)
     for lane in range(LANES):
         sums[lane] += identifier.biases[lane]
-    language, family = _best(sums, 0, OTHER), _best(sums, OTHER, LANES)
+    language, family = _best(sums, wide(0), wide(OTHER)), _best(sums, wide(OTHER), wide(LANES))
     lead = sums[at(family)] - sums[at(language)]
     if latin == letters and _is_short(space, words):
         return OTHER if lead > _SHORT_POST_MARGIN else language, False

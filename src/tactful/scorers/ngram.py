@@ -15,7 +15,6 @@ from tactful.scorers.base import Calibration, Prediction
 from tactful.scorers.language import LANES, Identifier
 from tactful.scorers.ngram_kernel import Head, score_block, scratch_for
 from tactful.scorers.pooling import Pooling
-from tactful.scorers.reader import reader_for
 from tactful.text.ngrams import hash_shift
 from tactful.text.posts import Block, Posts, map_blocks
 from tactful.text.steps import Span
@@ -57,10 +56,8 @@ class NgramScorer:
         return spans
 
     def _run(self, block: Block, language: int, out: Prediction, spans: Ints) -> int:
-        reader = reader_for(block, with_origins=len(spans) > 0)
-        return score_block(
-            block, language, self.identifier, self.head, self.pooling, reader, scratch_for(reader), out, spans
-        )
+        scratch = scratch_for(block.longest, with_spans=len(spans) > 0)
+        return score_block(block, language, self.identifier, self.head, self.pooling, scratch, out, spans)
 
     def calibrated(self, calibration: Calibration) -> Self:
         scales, biases = calibration

@@ -1,7 +1,7 @@
 """From feature weights to a post's log-odds. Scoring runs this on integers, and training on floats.
 
 A word's score is the sum of its features' weights. A window of words scores its highest word, plus the mean
-weight of all its characters. A long post scores its highest window, less a penalty for having many to choose from.
+weight of all its characters. A long post scores its highest window, less a penalty for having many.
 """
 
 import math
@@ -23,9 +23,14 @@ class Pooling(NamedTuple):
 
 @inlined
 def sum_words(
-    grams: NDArray[Any], words: NDArray[Any], edges: NDArray[Any], first: int, count: int, running: NDArray[Any]
+    grams: NDArray[Any],
+    words: NDArray[Any],
+    edges: NDArray[Any],
+    first: int,
+    count: int,
+    running: NDArray[Any],
 ) -> None:
-    """From the weights of each character and word, leave in running[w] the sum of the first w words' scores."""
+    """From the characters' and words' weights, leave in running[w] the total score of the first w words."""
     # One flat loop over the characters mispredicts once a post, where a loop per word would once a word.
     start = edges[at(first)]
     running[0] = 0

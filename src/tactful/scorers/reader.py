@@ -12,9 +12,10 @@ from tactful.scorers.language import SUMS_SIZE, Identifier, identify
 from tactful.text.cells import read_cells
 from tactful.text.flags import SPACE
 from tactful.text.ngrams import Features, features_for, hash_features
-from tactful.text.posts import Block, decode_utf8
+from tactful.text.posts import Block
+from tactful.text.utf8 import decode_utf8
 from tactful.text.words import GAP, read_words, reads_differently
-from tactful.text.workspace import Codes, Workspace, workspace
+from tactful.text.workspace import PADDING, Codes, Workspace, workspace
 
 
 class Reader(NamedTuple):
@@ -24,10 +25,11 @@ class Reader(NamedTuple):
     sums: NDArray[np.int64]
 
 
-def reader_for(block: Block, with_origins: bool = False) -> Reader:
-    longest = max(int(block.lengths.max()), 0)
+def reader_for(longest: int, with_origins: bool = False) -> Reader:
     space = workspace(longest, with_origins)
-    return Reader(space, features_for(space), np.empty(longest + 1, np.uint32), np.empty(SUMS_SIZE, np.int64))
+    return Reader(
+        space, features_for(space), np.empty(longest + PADDING, np.uint32), np.empty(SUMS_SIZE, np.int64)
+    )
 
 
 @inlined
@@ -43,7 +45,7 @@ def read_post(
     space = reader.space
     points, end = block.points, start + length
     if len(block.utf8):
-        points, start, end = reader.decoded, 1, decode_utf8(block.utf8, start, end, reader.decoded)
+        points, start, end = reader.decoded, 0, decode_utf8(block.utf8, start, end, reader.decoded)
     cells, seen = read_cells(points, start, end, space.cells, space.origins)
     if not seen & ~(SPACE | GAP):
         return EMPTY, 0, UNKNOWN, False

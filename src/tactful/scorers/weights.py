@@ -23,7 +23,7 @@ _HEAVIEST = (1 << 15 - CHECK_BITS) - 1
 def pack(
     keys: NDArray[np.int64], weights: NDArray[Any], usefulness: NDArray[Any], slots: int
 ) -> tuple[Entries, float]:
-    """`keys` are the bits of each feature's slot and check. Returns the table, and what a weight of 1 is worth."""
+    """`keys` hold each feature's slot and check. Returns the table, and what a weight of 1 is worth."""
     wanted = keys >> CHECK_BITS
     most_useful = np.zeros(slots, usefulness.dtype)
     np.maximum.at(most_useful, wanted, usefulness)
@@ -35,7 +35,9 @@ def pack(
 
 
 @inlined
-def add_weights(entries: Entries, shift: int, salt: int, hashes: Codes, count: int, room: Codes, out: Ints) -> None:
+def add_weights(
+    entries: Entries, shift: int, salt: int, hashes: Codes, count: int, room: Codes, out: Ints
+) -> None:
     """Add each hash's weight to `out`. As three loops, all but the fetch run on vectors."""
     shift &= 31
     for index in range(count):

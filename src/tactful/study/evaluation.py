@@ -118,7 +118,7 @@ class Evaluation:
     def _align(
         self, gold: Labels, said: Labels, said_clean: int | None
     ) -> tuple[NDArray[np.int64], NDArray[np.int64], list[str]]:
-        """Both sides' labels as indices into one list of names, where a known clean label of `said` is first."""
+        """Both sides' labels as indices into one list of names. If `said` has scores, clean is first."""
         in_said = [find_label(name, said.names) for name in gold.names]
         in_gold = [find_label(name, gold.names) for name in said.names]
         if None not in in_said and (said_clean is None or self.clean is None or len(said.names) > 2):

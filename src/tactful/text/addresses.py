@@ -1,4 +1,4 @@
-"""Mentions, e-mail addresses and links. Each function returns where one ends, or `start` if none begins there."""
+"""Mentions, e-mail addresses and links. A function returns where one ends, or `start` if there is none."""
 
 import numpy as np
 

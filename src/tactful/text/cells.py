@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tactful.jit import at, inlined, routine
+from tactful.jit import at, inlined, routine, wide
 from tactful.languages import ARABIC, DANISH, ENGLISH, GREEK, LANGUAGES, TURKISH
 from tactful.text import flags
 from tactful.text.entities import read_entity
@@ -28,14 +28,14 @@ LOCAL_FLAGS[TURKISH] = VARIANT | DANISH_LETTER | CAPITAL_I
 
 @inlined
 def read_cells(points: Codes, start: int, end: int, cells: Codes, origins: Ints) -> tuple[int, int]:
-    """Read points[start:end], and their origins if there is room. Returns the cells' number and joint flags."""
+    """Read points[start:end], and their origins if there is room. Returns the count and all flags seen."""
     count = end - start
     for index in range(count):
         cells[at(index)] = _cell_of(points[at(start + index)])
     joint = np.uint32(0)
     for index in range(count):
         joint = np.uint32(joint | cells[at(index)])
-    seen = int(np.int64(joint))
+    seen = wide(joint)
     if seen & RARE or len(origins):
         count, seen = _read_one_by_one(points, start, end, cells, origins)
     for blank in range(0, len(_BLANKS), VECTOR):
@@ -44,8 +44,8 @@ def read_cells(points: Codes, start: int, end: int, cells: Codes, origins: Ints)
 
 
 @inlined
-def _cell_of(point: np.uint32) -> np.uint32:
-    cell: np.uint32 = CELLS[at(min(point, _LAST_POINT))]
+def _cell_of(point: np.uint32) -> int:
+    cell: int = CELLS[at(min(point, _LAST_POINT))]
     return cell
 
 
@@ -79,7 +79,7 @@ def _read_one_by_one(points: Codes, start: int, end: int, cells: Codes, origins:
 
 @routine
 def _read_rare(points: Codes, index: int, end: int, cells: Codes, count: int) -> tuple[int, int]:
-    point = int(np.int64(points[index]))
+    point = wide(points[index])
     index += 1
     if point == _AMPERSAND:
         point, index = read_entity(points, index, end)

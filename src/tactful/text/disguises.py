@@ -136,7 +136,7 @@ def unstretch(word: Codes, start: int, end: int) -> int:
             run += 1
         index += run
         if run > 2 and cell & LETTER:
-            # English spells several insults with ss or gg. Two of any other letter would make `butt` of `but`.
+            # Several insults are spelt with ss or gg. Two of any letter would make `butt` of `but`.
             run = 2 if cell & CODE in (_S, _G) and size > start else 1
         for _ in range(run):
             word[size] = cell & CODE

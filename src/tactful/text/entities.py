@@ -4,7 +4,7 @@ from html.entities import name2codepoint
 
 import numpy as np
 
-from tactful.jit import routine
+from tactful.jit import routine, wide
 from tactful.text.workspace import Codes
 
 _LONGEST = 8
@@ -21,7 +21,7 @@ _LOWER = 0x20
 @routine
 def read_entity(points: Codes, start: int, end: int) -> tuple[int, int]:
     """The code point that the ampersand before `start` opens, and where its reference ends."""
-    point = np.int64(_AMPERSAND)
+    point = wide(_AMPERSAND)
     while point == _AMPERSAND:  # Exports often escape twice, as in &amp;lt;
         stop = start
         while stop < end and stop - start <= _LONGEST and points[stop] < 128 and points[stop] != _SEMICOLON:
@@ -31,8 +31,8 @@ def read_entity(points: Codes, start: int, end: int) -> tuple[int, int]:
         found = _numbered(points, start + 1, stop) if points[start] == _HASH else _named(points, start, stop)
         if found <= 0 or found > 0x10FFFF:
             break
-        point, start = np.int64(found), stop + 1
-    return int(point), start
+        point, start = wide(found), stop + 1
+    return point, start
 
 
 @routine
@@ -40,7 +40,7 @@ def _numbered(points: Codes, start: int, stop: int) -> int:
     is_hex = (points[start] | _LOWER) == _X
     value = 0
     for index in range(start + is_hex, stop):
-        point = np.int64(points[index])
+        point = wide(points[index])
         if _ZERO <= point <= _NINE:
             value = value * (16 if is_hex else 10) + int(point - _ZERO)
         elif is_hex and _A <= (point | _LOWER) <= _F:
@@ -54,7 +54,7 @@ def _numbered(points: Codes, start: int, stop: int) -> int:
 def _named(points: Codes, start: int, stop: int) -> int:
     key = 0
     for index in range(start, stop):
-        key = key << 8 | int(np.int64(points[index]))
+        key = key << 8 | wide(points[index])
     for index in range(len(_KEYS)):
         if _KEYS[index] == key:
             return int(_POINTS[index])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tactful.jit import at, inlined
+from tactful.jit import at, inlined, wide
 from tactful.text.flags import CODE
 from tactful.text.workspace import Codes, Ints, Workspace
 
@@ -63,7 +63,7 @@ def language_salt(language: int) -> int:
 
     Danish `slut` only means `end`. Five-grams stay shared, so an insult is known in another language's post.
     """
-    return int(_U(_U(language + 1) * _SALT))
+    return wide(_U(_U(language + 1) * _SALT))
 
 
 def hash_shift(rows: int) -> int:

@@ -25,7 +25,8 @@ def normalized_words(text: str, language: str | None = None) -> list[tuple[str, 
         .decode("utf-32-le")
         .translate(_PLACEHOLDERS)
     )
-    return [(word, *span) for word, span in zip(joined.split(" "), spans[:count].tolist(), strict=False)]
+    starts, ends = spans[:count].T.tolist()
+    return list(zip(joined.split(" "), starts, ends, strict=False))
 
 
 @kernel

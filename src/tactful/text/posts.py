@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import os
 import sys
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from tactful.errors import InputError
-from tactful.jit import at, inlined
-from tactful.text.strings import NOT_TEXT, code_points, string_lengths
+from tactful.text.strings import code_points, string_lengths
 from tactful.text.workspace import Codes
+from tactful.threads import thread_map, usable_threads
 
 if TYPE_CHECKING:
     import polars as pl
@@ -27,14 +24,12 @@ T = TypeVar("T")
 #: The longest post that is read, in bytes of UTF-8.
 MAX_POST_BYTES = 1_000_000
 
-# Python prepares a list's posts under the GIL, in batches that stay in the processor's cache.
+# A batch should stay in the processor's cache, but a call to Polars costs as much as a hundred posts.
 _LIST_BATCH, _COLUMN_BATCH = 1024, 4096
-_FEWEST_PER_THREAD = 500
+_FEWEST_PER_THREAD = 250
 _BLOCK_UNITS = 2_000_000
 _NO_BYTES = np.frombuffer(b"", np.uint8)
 _NO_POINTS = np.empty(0, np.uint32)
-# The bits of each byte of UTF-8 that belong to the code point.
-_PAYLOADS = np.arange(256) & np.repeat([0x7F, 0x3F, 0x1F, 0x0F, 0x07], [128, 64, 32, 16, 16])
 
 
 class Block(NamedTuple):
@@ -43,6 +38,7 @@ class Block(NamedTuple):
     utf8: NDArray[np.uint8]
     points: Codes
     lengths: NDArray[np.int64]  # Of each post in the buffer, or -1 for one that is too long to be there.
+    longest: int
 
 
 def as_posts(texts: Any) -> Posts:
@@ -50,7 +46,7 @@ def as_posts(texts: Any) -> Posts:
     if isinstance(texts, list):
         return texts
     is_table = hasattr(texts, "columns") or isinstance(texts, Mapping)
-    if is_table or isinstance(texts, str | bytes) or not isinstance(texts, Iterable):
+    if is_table or isinstance(texts, str | bytes) or not hasattr(texts, "__iter__"):
         raise InputError(f"expected a list or column of texts, not {type(texts).__name__}")
     if type(texts).__module__.startswith("pandas"):
         is_arrow = getattr(texts.dtype, "storage", None) == "pyarrow"
@@ -83,75 +79,45 @@ def select_posts(posts: Posts, rows: NDArray[np.intp]) -> Posts:
     return [posts[row] for row in rows.tolist()] if isinstance(posts, list) else posts.gather(rows)
 
 
-def usable_threads() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-
-
 def map_blocks(function: Callable[[Block, slice], T], posts: Posts, threads: int | None = None) -> list[T]:
     """Call `function` on each block of posts and the rows that it holds. Results keep the posts' order."""
-    threads = max(min(threads or usable_threads(), len(posts) // _FEWEST_PER_THREAD), 1)
+    most_threads = len(posts) // _FEWEST_PER_THREAD
+    threads = min(threads or usable_threads(), most_threads) if most_threads > 1 else 1
     # Batches of equal size, as many for each thread, so that all finish together.
-    most = _LIST_BATCH if isinstance(posts, list) else _COLUMN_BATCH
-    size = max(-(-len(posts) // (threads * (len(posts) // (threads * most) + 1))), 1)
-    waiting: deque[int | None] = deque([*range(0, len(posts), size), *[None] * threads])
-    results: dict[int, list[T]] = {}
+    rounds = len(posts) // (threads * (_LIST_BATCH if isinstance(posts, list) else _COLUMN_BATCH)) + 1
+    size = len(posts) // (threads * rounds) + 1
 
-    def work() -> None:
-        try:
-            for start in iter(waiting.popleft, None):
-                results[start] = [function(*block) for block in _blocks(posts[start : start + size], start)]
-        finally:
-            waiting.extendleft([None] * threads)  # Done, failed or interrupted: the others stop too.
+    def run(start: int) -> list[T]:
+        return [function(block, rows) for block, rows in _blocks(posts[start : start + size], start)]
 
-    if threads == 1:
-        work()
-    else:
-        # A pool that lives only for this call is safe across a fork.
-        with ThreadPoolExecutor(threads - 1) as pool:
-            helpers = [pool.submit(work) for _ in range(threads - 1)]
-            work()
-            for helper in helpers:
-                helper.result()
-    return [result for start in sorted(results) for result in results[start]]
+    return [result for results in thread_map(run, range(0, len(posts), size), threads) for result in results]
 
 
 def _blocks(posts: Posts, start: int) -> Iterator[tuple[Block, slice]]:
-    if not isinstance(posts, list):
-        lengths = posts.str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
+    if isinstance(posts, list):
+        lengths, total, longest, are_all_texts = string_lengths(posts)
+        for row in () if are_all_texts else np.flatnonzero(lengths == 0).tolist():
+            as_text(posts[row])
     else:
-        lengths = string_lengths(posts)
-        for row in np.flatnonzero(lengths == NOT_TEXT).tolist():
-            lengths[row] = len(as_text(posts[row]))
+        lengths = posts.str.len_bytes().fill_null(0).to_numpy().astype(np.int64)
+        total, longest = int(lengths.sum()), int(lengths.max())
 
     rows = slice(start, start + len(posts))
-    total = lengths.sum()
-    if len(posts) == 1 and total > MAX_POST_BYTES // 4 and is_too_long(posts[0]):
-        yield Block(_NO_BYTES, _NO_POINTS, np.full(1, -1, np.int64)), rows
-    elif len(posts) > 1 and (total > _BLOCK_UNITS or lengths.max() > MAX_POST_BYTES // 4):
+    may_be_too_long = longest > MAX_POST_BYTES // 4
+    if len(posts) > 1 and (may_be_too_long or total > _BLOCK_UNITS):
         half = len(posts) // 2
         yield from _blocks(posts[:half], start)
         yield from _blocks(posts[half:], start + half)
+    elif may_be_too_long and is_too_long(posts[0]):
+        yield Block(_NO_BYTES, _NO_POINTS, np.full(1, -1, np.int64), 0), rows
     elif isinstance(posts, list):
-        yield Block(_NO_BYTES, code_points(posts, lengths, total), lengths), rows
+        yield Block(_NO_BYTES, code_points(posts, lengths, total), lengths, longest), rows
     else:
         import polars as pl
 
         utf8 = posts.str.join().cast(pl.Binary).item()
-        yield Block(np.frombuffer(utf8, np.uint8), _NO_POINTS, lengths), rows
+        yield Block(np.frombuffer(utf8, np.uint8), _NO_POINTS, lengths, longest), rows
 
 
 def is_too_long(post: str) -> bool:
     return len(post) > MAX_POST_BYTES or len(post.encode("utf-8", "surrogatepass")) > MAX_POST_BYTES
-
-
-@inlined
-def decode_utf8(utf8: NDArray[np.uint8], start: int, end: int, points: Codes) -> int:
-    """Decode into points[1:], and return where they end. It has no branch for a script to mispredict."""
-    last = point = 0
-    for index in range(start, end):
-        byte = np.int64(utf8[at(index)])
-        is_first = byte & 0xC0 != 0x80
-        point = (0 if is_first else point << 6) | _PAYLOADS[at(byte)]
-        last += int(is_first)
-        points[at(last)] = point
-    return last + 1

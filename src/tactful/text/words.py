@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tactful.jit import at, inlined, routine
+from tactful.jit import at, inlined, routine, wide
 from tactful.languages import ARABIC, GREEK, UNKNOWN
 from tactful.text.addresses import link_end, mention_end
 from tactful.text.cells import LOCAL_FLAGS, localise
@@ -37,14 +37,19 @@ def _mark_cells(cells: Codes, count: int, masks: Masks) -> None:
                 (_U(second & LETTER) != 0) & (_U((cell ^ second) & SCRIPTS) != 0)
                 | (_U(second & (DIGIT | SIGN)) != 0)
                 | (_U(((cell ^ second) | (cell ^ third)) & CODE) == 0)
-                | (_U(second & (LETTER | SPACE)) == 0) & (second != _APOSTROPHE) & (_U(third & (LETTER | DIGIT)) != 0)
+                | (_U(second & (LETTER | SPACE)) == 0)
+                & (second != _APOSTROPHE)
+                & (_U(third & (LETTER | DIGIT)) != 0)
                 | (second == _STAR)
                 | (second == _COLON)
             )
             bit = _BITS[offset]
             starts = _U(starts | (bit if _U(cell & (LETTER | DIGIT | SIGN | SYMBOL)) else _U(0)))
             plain = _U(plain | (bit if (_U(cell & LETTER) != 0) & ~is_unusual else _U(0)))
-        next_starts, next_plain = next_starts << _GROUP | np.int64(starts), next_plain << _GROUP | np.int64(plain)
+        next_starts, next_plain = (
+            next_starts << _GROUP | wide(starts),
+            next_plain << _GROUP | wide(plain),
+        )
         masks[at(2 * group)], masks[at(2 * group + 1)] = next_starts, next_plain
 
 
@@ -55,14 +60,14 @@ def split_words(space: Workspace, count: int, language: int) -> int:
     _mark_cells(cells, count, masks)
     codes[0], codes[1] = 0, GAP
     space.edges[0] = 0
-    size = MARGIN
-    words = index = 0
+    size = wide(MARGIN)
+    words = index = wide(0)
     while index < count:
         # Bits and one vector copy read a plain word, with no loop whose end the processor could mispredict.
         group, offset = 2 * (index >> 5), index & (_GROUP - 1)
         starts, plain = masks[at(group)] >> offset, masks[at(group + 1)] >> offset
         start, first = index, size
-        kind, run = np.int64(cells[at(index)]), lowest_bit(~plain)
+        kind, run = wide(cells[at(index)]), lowest_bit(~plain)
         may_be_spaced_out = (run == 1) & (cells[at(index + 3)] & LETTER == 0)
         may_be_url = (run == len(_URL)) & (kind & CODE == _URL[0])
         is_plain = (run > 0) & (run <= VECTOR) & (cells[at(index + run)] & LETTER == 0)
@@ -149,7 +154,7 @@ def read_words(space: Workspace, count: int, seen: int, language: int) -> int:
     """Turn the cells that `read_cells` left into words, as `language` reads them if it is known."""
     if language != UNKNOWN and seen & LOCAL_FLAGS[language]:
         localise(space.cells, count, language)
-    return split_words(space, count, int(np.int64(language)))
+    return split_words(space, count, wide(language))
 
 
 @inlined
