@@ -6,8 +6,8 @@ import sys
 from typing import Any
 
 #: Control characters but for tab and line feed, and the marks that reorder text.
-CONTROLS = "[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
-_UNPRINTABLE = re.compile(f"{CONTROLS}|[\t\n\u2028\u2029\ud800-\udfff]")
+CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_UNPRINTABLE = re.compile(f"{CONTROLS.pattern}|[\t\n\u2028\u2029\ud800-\udfff]")
 
 
 def printable(text: str) -> str:

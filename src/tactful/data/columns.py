@@ -31,7 +31,10 @@ def matching_columns(columns: Sequence[str], role: Role, given: str | None = Non
     """The columns that could play a role. `given` is a name, or a position from 1."""
     if given is not None and given in columns:
         return [given]
-    for wanted in (role.usual, role.fallbacks) if given is None else ((column_key(given),),):
+    # Where tactful wrote the column `offensive`, it is a verdict and no label.
+    is_scored = {"status", "model"} <= set(columns)
+    fallbacks = tuple(name for name in role.fallbacks if not (is_scored and name == "offensive"))
+    for wanted in (role.usual, fallbacks) if given is None else ((column_key(given),),):
         if found := [column for column in columns if column_key(column) in wanted]:
             return found
     if given is not None and given.isdecimal() and 1 <= int(given) <= len(columns):

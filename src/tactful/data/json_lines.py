@@ -32,6 +32,8 @@ def parse_object(line: bytes) -> dict[str, Any] | None:
 
 
 def read_json_lines(name: str, content: bytes) -> Table:
+    if content[:100].lstrip().startswith(b"["):
+        raise InputError(f"{name} is a JSON array, not JSON Lines; save it with one object a line")
     lines = {
         number: line for number, line in enumerate(content.split(b"\n"), 1) if line and not line.isspace()
     }

@@ -1,9 +1,10 @@
 """Writing rows, so that strangers' text stays text."""
 
 import gzip
+import io
 import sys
 import tempfile
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, cast
@@ -17,22 +18,28 @@ from tactful.terminal import CONTROLS
 # What a spreadsheet would run, and the plain numbers that only look like it.
 _FORMULA = r"^(?:\s*[=+\-@]|[\t\r])"
 _NUMBER = r"^[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?$"
+_ROWS_AT_ONCE = 100_000
 
 
 @contextmanager
 def open_output(path: Path | None) -> Iterator[IO[bytes]]:
     """Standard output for None, or a file that appears under its name only once it is complete."""
     if path is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
+        # Under `python -u`, sys.stdout.buffer may write only a part and raise nothing.
+        with open(sys.stdout.fileno(), "wb", closefd=False) as standard_output:
+            yield standard_output
         return
-    if path.is_dir():
-        raise InputError(f"cannot write {path}: it is a folder")
     try:
+        if path.exists() and not path.is_file():  # A device or pipe is written to, never replaced.
+            with path.open("wb") as device:
+                yield device
+            return
         with tempfile.TemporaryDirectory(prefix=f".{path.name}.", dir=path.resolve().parent) as scratch:
             draft = Path(scratch, path.name)
             with gzip.open(draft, "wb", 3) if path.suffix.lower() == ".gz" else draft.open("wb") as stream:
                 yield cast(IO[bytes], stream)
+            if path.exists():
+                draft.chmod(path.stat().st_mode)
             draft.replace(path.resolve())
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from error
@@ -46,61 +53,67 @@ def write_frame(
     verbatim: bool = False,
 ) -> None:
     """`json_columns` hold JSON text, which JSON Lines output takes as it is."""
-    if kind == "parquet":
+    if kind == "parquet" and stream.isatty():
+        raise InputError("Parquet is not for a terminal; name a file with -o")
+    is_whole = kind == "parquet" or frame.is_empty()
+    for number, rows in enumerate([frame] if is_whole else frame.iter_slices(_ROWS_AT_ONCE)):
+        # Through a buffer, because Polars hides why a write failed, even a closed pipe.
+        buffer = io.BytesIO()
+        if kind == "parquet":
+            rows.write_parquet(buffer)
+        elif kind == "jsonl":
+            _write_json_lines(rows, buffer, json_columns)
+        else:
+            separator = "\t" if kind == "tsv" else ","
+            if number == 0:
+                header = _select(pl.DataFrame(), (_guarded(pl.lit(name), verbatim) for name in rows.columns))
+                header.write_csv(buffer, include_header=False, separator=separator)
+            _cells(rows, json_columns, verbatim).write_csv(buffer, include_header=False, separator=separator)
         if stream.isatty():
-            raise InputError("Parquet is not for a terminal; name a file with -o")
-        frame.write_parquet(stream)
+            stream.write(CONTROLS.sub("\ufffd", buffer.getvalue().decode()).encode())
+        else:
+            stream.write(buffer.getbuffer())
+
+
+def _select(frame: pl.DataFrame, columns: Iterable[pl.Expr]) -> pl.DataFrame:
+    return frame.select(column.alias(str(position)) for position, column in enumerate(columns))
+
+
+def _columns(frame: pl.DataFrame) -> Iterator[tuple[pl.Expr, str, pl.DataType]]:
+    # By position, because Polars reads a name such as `*` or `^a$` as a pattern.
+    return ((pl.nth(position), *field) for position, field in enumerate(frame.schema.items()))
+
+
+def _write_json_lines(rows: pl.DataFrame, buffer: IO[bytes], json_columns: Collection[str]) -> None:
+    if pl.Binary in rows.dtypes:
+        raise InputError("JSON Lines cannot hold a binary column; write Parquet")
+    if not json_columns:
+        rows.write_ndjson(buffer)
         return
-    names = frame.columns
-    # Polars reads a name such as `*` or `^a$` as a pattern, so columns go by position.
-    columns = [pl.nth(position) for position in range(frame.width)]
-    if kind == "jsonl":
-        if not json_columns and not stream.isatty():
-            frame.write_ndjson(stream)
-            return
-        members = [
-            _json_member(column, name, name in json_columns)
-            for column, name in zip(columns, names, strict=True)
-        ]
-        columns = [pl.concat_str(pl.lit("{"), pl.concat_str(members, separator=","), pl.lit("}"))]
-    else:
-        columns = [
-            _cell(unquoted(column) if name in json_columns else column, dtype, verbatim)
-            for column, (name, dtype) in zip(columns, frame.schema.items(), strict=True)
-        ]
-
-    def write(rows: pl.DataFrame) -> None:
-        if stream.isatty():
-            rows = rows.with_columns(pl.col(pl.String).str.replace_all(CONTROLS, "\ufffd"))
-        rows.write_csv(
-            stream,
-            include_header=False,
-            separator="\t" if kind == "tsv" else ",",
-            quote_style="never" if kind == "jsonl" else "necessary",
-        )
-
-    def select(source: pl.DataFrame, expressions: list[pl.Expr]) -> pl.DataFrame:
-        return source.select(expression.alias(str(index)) for index, expression in enumerate(expressions))
-
-    if kind != "jsonl":
-        write(select(pl.DataFrame(), [_cell(pl.lit(name), pl.String(), verbatim) for name in names]))
-    write(select(frame, columns))
+    members = [
+        json_text(pl.lit(name))
+        + ":"
+        + (column if name in json_columns else json_text(column)).fill_null("null")
+        for column, name, _ in _columns(rows)
+    ]
+    lines = rows.select("{" + pl.concat_str(members, separator=",") + "}")
+    lines.write_csv(buffer, include_header=False, quote_style="never")
 
 
-def _json_member(column: pl.Expr, name: str, is_json: bool) -> pl.Expr:
-    value = column if is_json else json_text(column)
-    return pl.concat_str(json_text(pl.lit(name)), pl.lit(":"), value.fill_null("null"))
+def _cells(rows: pl.DataFrame, json_columns: Collection[str], verbatim: bool) -> pl.DataFrame:
+    def cell(column: pl.Expr, name: str, dtype: pl.DataType) -> pl.Expr:
+        if dtype in (pl.String, pl.Categorical, pl.Enum):
+            return _guarded(unquoted(column) if name in json_columns else column.cast(pl.String), verbatim)
+        if dtype == pl.Binary:
+            return column.bin.encode("hex")
+        if dtype == pl.Duration:
+            return column.dt.to_string()
+        return json_text(column) if dtype.is_nested() else column
+
+    return _select(rows, (cell(*column) for column in _columns(rows)))
 
 
-def _cell(column: pl.Expr, dtype: pl.DataType, verbatim: bool) -> pl.Expr:
-    if dtype.is_nested():
-        return json_text(column)
-    if dtype == pl.Binary:
-        return column.bin.encode("hex")
-    if dtype == pl.Duration:
-        return column.dt.to_string()
-    if verbatim or dtype not in (pl.String, pl.Categorical, pl.Enum):
-        return column
-    text = column.cast(pl.String)
-    is_formula = text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)
-    return pl.when(is_formula).then(pl.concat_str(pl.lit("'"), text)).otherwise(text)
+def _guarded(text: pl.Expr, verbatim: bool) -> pl.Expr:
+    if verbatim:
+        return text
+    return pl.when(text.str.contains(_FORMULA) & ~text.str.contains(_NUMBER)).then("'" + text).otherwise(text)

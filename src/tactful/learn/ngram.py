@@ -1,7 +1,5 @@
 """The learner of the n-gram scorer: logistic regression, with a feature's pace set by naive Bayes."""
 
-import math
-
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -30,8 +28,6 @@ from tactful.text.posts import Posts
 _SMOOTHING = 0.5
 _LEAST_RATIO = 0.6
 _COMMON_FROM = 100
-# A small file gets more epochs, up to this many updates or epochs.
-_ENOUGH_UPDATES, _MOST_EPOCHS = 50_000, 30
 # A small file needs no full table.
 _SLOTS_PER_CHARACTER = 4
 
@@ -56,7 +52,7 @@ class NgramLearner:
         # Where most posts are long, their labels are about the whole post.
         words = np.diff(self.data.posts.post_edges)[examples["calibrates"].to_numpy()]
         whole_up_to = max(settings.whole_up_to, int(np.quantile(words, 0.9)))
-        self.pooling = Pooling(whole_up_to, settings.window, settings.length_penalty, settings.most_penalty)
+        self.pooling = Pooling(whole_up_to, settings.window, settings.window_penalty)
         features = self.data.posts.features
         self.slots = 1 << min(
             settings.bits, (_SLOTS_PER_CHARACTER * len(features.trigrams) + 15).bit_length()
@@ -79,8 +75,7 @@ class NgramLearner:
         )
 
         scratch = scratch_for(self.data.posts, labels)
-        epochs = max(self.settings.epochs, min(math.ceil(_ENOUGH_UPDATES / max(len(rows), 1)), _MOST_EPOCHS))
-        rng = np.random.default_rng(seed)
+        epochs, rng = self.settings.epochs, np.random.default_rng(seed)
         for epoch in range(epochs):
             pace = 1 - epoch / epochs, 1 - (epoch + 1) / epochs
             descend(self.data, rng.permutation(rows), pace, model, self.pooling, scratch)

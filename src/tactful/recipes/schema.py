@@ -21,9 +21,8 @@ class NgramSettings(Settings, frozen=True, tag_field="kind", tag="ngram"):
     epochs: Epochs = 5
     rate: Positive = 0.0018
     whole_up_to: Words = 64
-    window: Words = 6
-    length_penalty: NotNegative = 1.0
-    most_penalty: NotNegative = 4.5
+    window: Words = 2
+    window_penalty: NotNegative = 3.3
 
 
 class CorpusUse(Settings, frozen=True):

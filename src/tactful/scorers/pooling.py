@@ -1,7 +1,7 @@
 """From feature weights to a post's log-odds. Scoring runs this on integers, and training on floats.
 
 A word's score is the sum of its features' weights. A window of words scores its highest word, plus the mean
-weight of all its characters. A long post scores its highest window, less a penalty for having many.
+weight of all its characters. A long post scores its highest window, less a fixed penalty.
 """
 
 import math
@@ -17,8 +17,7 @@ PEAK_WEIGHT = 2.0
 class Pooling(NamedTuple):
     whole_up_to: int  # A post of up to this many words is one window.
     window: int  # The words in each window of a longer post.
-    length_penalty: float  # In log-odds, each time that a post's length is multiplied by e.
-    most_penalty: float
+    window_penalty: float  # In log-odds. The worst few words of any long post look worse than a short post.
 
 
 @inlined
@@ -47,7 +46,7 @@ def sum_words(
 @inlined
 def mean_weight(characters: int) -> float:
     """What one unit of weight counts for in a window of so many characters."""
-    return 140 / (40 + characters)
+    return 120 / (20 + characters)
 
 
 @inlined
@@ -70,8 +69,6 @@ def pool(
             best, best_start = value, start
         if start + size == words:
             break
-        start = min(start + (size + 3) // 4, words - size)
-    odds = best * unit
-    if words > size:
-        odds -= min(pooling.length_penalty * math.log(words / size), pooling.most_penalty)
+        start = min(start + (size + 2) // 3, words - size)
+    odds = best * unit - pooling.window_penalty * (words > size)
     return odds, best_start, best_start + size

@@ -121,10 +121,23 @@ class Evaluation:
         """Both sides' labels as indices into one list of names. If `said` has scores, clean is first."""
         in_said = [find_label(name, said.names) for name in gold.names]
         in_gold = [find_label(name, gold.names) for name in said.names]
-        if None not in in_said and (said_clean is None or self.clean is None or len(said.names) > 2):
-            return renumber(gold.indices, [index or 0 for index in in_said]), said.indices, said.names
-        if None not in in_gold and said_clean is None:
-            return gold.indices, renumber(said.indices, [index or 0 for index in in_gold]), gold.names
+        if said_clean is not None:
+            # --clean can say that the gold labels mean the opposite of the model's.
+            is_same_scheme = None not in in_said and (
+                self.clean is None or in_said[gold.clean_index(self.clean) or 0] == 0
+            )
+        else:
+            has_no_clean = gold.clean_index(self.clean) is None and in_said.count(None) < len(in_said)
+            is_same_scheme = None not in in_said or None not in in_gold or has_no_clean
+        if is_same_scheme:
+            names = said.names + [
+                name for name, index in zip(gold.names, in_said, strict=True) if index is None
+            ]
+            indices = [
+                names.index(name) if index is None else index
+                for name, index in zip(gold.names, in_said, strict=True)
+            ]
+            return renumber(gold.indices, indices), said.indices, names
 
         # The two sides name different things, so compare them as clean against offensive.
         truth = gold.as_flags(self.clean)

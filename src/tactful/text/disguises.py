@@ -18,6 +18,9 @@ from tactful.text.workspace import Codes
 
 _APOSTROPHE, _STAR, _BANG, _ONE, _F, _G, _S = b"'*!1fgs"
 _IN_WORD = LETTER | DIGIT | SIGN
+# Longer runs are read as several words, or the score of `hahaha...` would grow with its length.
+_LONGEST_WORD = 32
+_LONGEST_MASK = 12
 
 
 @routine
@@ -28,7 +31,8 @@ def spaced_out_end(cells: Codes, start: int) -> int:
         return start
     last = start
     while (
-        cells[last] & LETTER
+        last - start < 2 * _LONGEST_WORD
+        and cells[last] & LETTER
         and cells[last + 1] == gap
         and cells[last + 2] & LETTER
         and not cells[last + 3] & _IN_WORD
@@ -41,19 +45,25 @@ def spaced_out_end(cells: Codes, start: int) -> int:
 @routine
 def word_end(cells: Codes, start: int) -> int:
     """The end of a word that may hold digits, signs, the stars of `f**k` and the bang of `sh!t`."""
-    end = start
+    end, length = start, 0
     while True:
         while cells[end] & _IN_WORD:
+            # A stretched letter counts once.
+            length += not cells[end] & LETTER or (cells[end] ^ cells[end + 1]) & CODE != 0
             end += 1
+            if length >= _LONGEST_WORD:
+                return end
         if not cells[end - 1] & LETTER:
             return end
         after = end
         while cells[after] == _STAR:
             after += 1
-        is_mask = after > end and (cells[after] & LETTER or (after - end > 1 and end - start < 3))
+        is_mask = 0 < after - end < _LONGEST_MASK and (
+            cells[after] & LETTER or (after - end > 1 and end - start < 3)
+        )
         # In **a** the stars are emphasis.
         if is_mask and (cells[after] & LETTER or not (start and cells[start - 1] == _STAR)):
-            end = after
+            end, length = after, length + after - end
         elif cells[end] == _BANG and _is_bang_a_letter(cells, start, end):
             end += 1
         else:
