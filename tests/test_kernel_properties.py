@@ -33,7 +33,7 @@ def test_any_text_gives_a_row_with_spans_inside_it(fast, texts):
     results = fast.judge(texts, threshold=0, spans=True)
     column = fast.judge(pl.Series(texts), threshold=0, spans=True)
     np.testing.assert_array_equal(results.scores, column.scores)
-    assert results.spans == column.spans
+    np.testing.assert_array_equal(results.spans, column.spans)
     for row, text in enumerate(texts):
         verdict = results.verdict(row)
         assert verdict == fast.check(text, threshold=0)

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable
 from functools import cache
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,10 +13,10 @@ from numpy.typing import NDArray
 from tactful.errors import InputError, ModelError
 from tactful.languages import LANGUAGES, UNKNOWN, language_index
 from tactful.results import NONE, Results, Verdict
-from tactful.scorers.base import OK, UNSUPPORTED, Scorer
+from tactful.scorers.base import OK, UNSUPPORTED, Scorer, Spans
 from tactful.scorers.folder import MANIFEST, Manifest, read_folder
-from tactful.text.posts import Posts, as_posts, as_text, select_posts
-from tactful.text.steps import Span, apply_steps, rewrite_posts
+from tactful.text.posts import Posts, as_posts, select_posts
+from tactful.text.steps import apply_steps, rewrite_posts
 
 __all__ = ["Detector", "Verdict", "check", "choose_labels", "load", "offence_scores"]
 
@@ -109,16 +110,17 @@ class Detector:
             model=self.model,
         )
 
-    def _spans(self, posts: Posts, rows: NDArray[np.intp], language: str | None) -> list[list[Span]]:
-        flagged, steps, given = select_posts(posts, rows), self.manifest.steps, language_index(language)
-        found = self.scorer.explain(rewrite_posts(steps, flagged, language), given, self.threads)
+    def _spans(self, posts: Posts, rows: NDArray[np.intp], language: str | None) -> Spans:
+        flagged, steps = select_posts(posts, rows), self.manifest.steps
+        spans = self.scorer.explain(
+            rewrite_posts(steps, flagged, language), language_index(language), self.threads
+        )
         if steps:
-            for post, post_spans in zip(flagged, found, strict=True):
-                rewritten = apply_steps(steps, as_text(post), language)
-                post_spans[:] = [rewritten.source_span(*span) for span in post_spans]
-        spans: list[list[Span]] = [[] for _ in range(len(posts))]
-        for row, post_spans in zip(rows.tolist(), found, strict=True):
-            spans[row] = post_spans
+            for post, post_spans in groupby(spans, key=lambda span: int(span[0])):
+                rewritten = apply_steps(steps, flagged[post], language)
+                for span in post_spans:
+                    span[1:] = rewritten.source_span(*span[1:])
+        spans[:, 0] = rows[spans[:, 0]]
         return spans
 
 

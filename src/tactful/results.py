@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -10,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactful.languages import LANGUAGES
-from tactful.scorers.base import STATUSES
+from tactful.scorers.base import STATUSES, Spans
 from tactful.text.steps import Span
 
 if TYPE_CHECKING:
@@ -44,10 +45,17 @@ class Results:
     choices: NDArray[np.intp]  # Into `labels`, where 0 is clean.
     languages: NDArray[np.int8]
     statuses: NDArray[np.int8]
-    spans: list[list[Span]] | None
+    spans: Spans | None
     labels: Sequence[str]
     reports_label: bool
     model: str
+
+    def spans_of(self, row: int) -> list[Span]:
+        if self.spans is None:
+            return []
+        posts = self.spans[:, 0]
+        own = self.spans[bisect_left(posts, row) : bisect_right(posts, row)]
+        return [(start, end) for _, start, end in own.tolist()]
 
     def verdict(self, row: int) -> Verdict:
         choice, language = int(self.choices[row]), int(self.languages[row])
@@ -58,7 +66,7 @@ class Results:
             language=LANGUAGES[language] if is_read else None,
             status=STATUSES[self.statuses[row]],
             categories={},
-            spans=self.spans[row] if self.spans else [],
+            spans=self.spans_of(row),
             model=self.model,
             label=self.labels[choice] if self.reports_label and choice != NONE else None,
             probabilities=dict(zip(self.labels, self.probabilities[row].tolist(), strict=True))
@@ -90,14 +98,15 @@ class Results:
         return pl.DataFrame({_free_name(name, taken): column for name, column in columns.items()})
 
 
-def _span_column(spans: list[list[Span]], is_unread: NDArray[np.bool_]) -> pl.Series:
+def _span_column(spans: Spans, is_unread: NDArray[np.bool_]) -> pl.Series:
     import polars as pl
 
-    # Polars builds nested lists from JSON many times faster than from Python's objects.
-    as_json = pl.Series(
-        [str([list(span) for span in row]) if row else "[]" for row in spans], dtype=pl.String
-    )
-    return as_json.scatter(np.flatnonzero(is_unread), None).str.json_decode(pl.List(pl.List(pl.Int64)))
+    pairs = pl.Series(np.ascontiguousarray(spans[:, 1:]), dtype=pl.Array(pl.Int64, 2)).arr.to_list()
+    by_post = pl.DataFrame({"post": spans[:, 0], "spans": pairs}).group_by("post").agg("spans")
+    choices = by_post["spans"].extend(pl.Series([[], None], dtype=pl.List(pairs.dtype)))
+    indices = np.where(is_unread, NONE, len(choices) - 2)
+    indices[by_post["post"].to_numpy()] = np.arange(len(choices) - 2)
+    return choices.gather(indices)
 
 
 def _free_name(name: str, taken: Collection[Any]) -> str:

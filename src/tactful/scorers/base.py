@@ -9,10 +9,12 @@ from numpy.typing import NDArray
 
 from tactful.languages import UNKNOWN
 from tactful.text.posts import Posts
-from tactful.text.steps import Span
 
 STATUSES = ("ok", "unsupported_language", "empty", "too_long", "malformed")
 OK, UNSUPPORTED, EMPTY, TOO_LONG, MALFORMED = range(len(STATUSES))
+
+#: A row of post, start and end for each span, in the order of the posts.
+Spans = NDArray[np.int64]
 
 
 class Prediction(NamedTuple):
@@ -57,8 +59,8 @@ class Scorer(Protocol):
 
     def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction: ...
 
-    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> list[list[Span]]:
-        """For each post, the words that speak most for its likeliest label other than clean."""
+    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Spans:
+        """The words that speak most for each post's likeliest label other than clean."""
 
     def calibrated(self, calibration: Calibration) -> Self: ...
 

@@ -11,17 +11,16 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from tactful.languages import LANGUAGES, UNKNOWN
-from tactful.scorers.base import Calibration, Prediction
+from tactful.scorers.base import Calibration, Prediction, Spans
 from tactful.scorers.language import LANES, Identifier
 from tactful.scorers.ngram_kernel import Head, score_block, scratch_for
 from tactful.scorers.pooling import Pooling
 from tactful.text.ngrams import hash_shift
 from tactful.text.posts import Block, Posts, map_blocks
-from tactful.text.steps import Span
-from tactful.text.workspace import Ints, most_words
+from tactful.text.workspace import most_words
 
 _FILE = "ngrams.safetensors"
-_NO_SPANS = np.empty((0, 3), np.int32)
+_NO_SPANS = np.empty((0, 3), np.int64)
 
 
 @dataclass(frozen=True)
@@ -43,19 +42,15 @@ class NgramScorer:
         )
         return out
 
-    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> list[list[Span]]:
-        spans: list[list[Span]] = [[] for _ in range(len(posts))]
-
-        def mark(block: Block, rows: slice) -> None:
-            room = np.empty((most_words(len(block.utf8) + len(block.points)), 3), np.int32)
+    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Spans:
+        def mark(block: Block, rows: slice) -> Spans:
+            room = np.empty((most_words(len(block.utf8) + len(block.points)), 3), np.int64)
             out = Prediction.allocate(len(block.lengths), self.label_count)
-            for post, start, end in room[: self._run(block, language, out, room)].tolist():
-                spans[rows.start + post].append((start, end))
+            return room[: self._run(block, language, out, room)] + np.array([rows.start, 0, 0])
 
-        map_blocks(mark, posts, threads)
-        return spans
+        return np.concatenate([_NO_SPANS, *map_blocks(mark, posts, threads)])
 
-    def _run(self, block: Block, language: int, out: Prediction, spans: Ints) -> int:
+    def _run(self, block: Block, language: int, out: Prediction, spans: Spans) -> int:
         scratch = scratch_for(block.longest, with_spans=len(spans) > 0)
         return score_block(block, language, self.identifier, self.head, self.pooling, scratch, out, spans)
 

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactful.jit import at, inlined, kernel, routine, wide
-from tactful.scorers.base import OK, Prediction
+from tactful.scorers.base import OK, Prediction, Spans
 from tactful.scorers.language import Identifier
 from tactful.scorers.pooling import Pooling, pool, sum_words
 from tactful.scorers.reader import Reader, read_post, reader_for
@@ -67,7 +67,7 @@ def score_block(
     pooling: Pooling,
     scratch: Scratch,
     out: Prediction,
-    spans: Ints,
+    spans: Spans,
 ) -> int:
     """Fill `out`. If `spans` has room, write a row of post, start and end for each span, and count them."""
     labels, reader, running = len(head.weights), scratch.reader, scratch.running
@@ -123,7 +123,7 @@ def _softmax(row: NDArray[np.float32], top: float) -> None:
 
 @routine
 def _mark_words(
-    space: Workspace, running: NDArray[np.int64], words: int, post: int, spans: Ints, count: int
+    space: Workspace, running: NDArray[np.int64], words: int, post: int, spans: Spans, count: int
 ) -> int:
     peak = 0
     for word in range(words):
