@@ -59,11 +59,16 @@ def offence(detector, data, tests):
 
 def length(detector, tests):
     rng = random.Random(0)
-    clean = [posts.filter(truth=0)["text"].to_list() for posts in tests.values()]
-    for count in (1, 5, 20, 100):
-        texts = [" ".join(rng.sample(pool, count)) for pool in clean for _ in range(400)]
-        flagged = detector.judge(texts).choices > 0
-        print(f"Flagged, {count} clean test posts joined: {flagged.mean():.1%}")
+    is_clean = pl.col("truth") == 0
+    for name, condition in (
+        ("labelled clean", is_clean),
+        ("that also pass alone", is_clean & ~pl.col("offensive")),
+    ):
+        pools = [posts.filter(condition)["text"].to_list() for posts in tests.values()]
+        for count in (1, 5, 20, 100):
+            texts = [" ".join(rng.sample(pool, count)) for pool in pools for _ in range(400)]
+            flagged = detector.judge(texts).choices > 0
+            print(f"Flagged, {count} joined test posts {name}: {flagged.mean():.1%}")
 
 
 def language(detector, data, tests):

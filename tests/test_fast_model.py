@@ -36,7 +36,7 @@ def test_finds_and_marks_an_insult(fast, language):
 
 
 @pytest.mark.parametrize("language", HARMLESS)
-@pytest.mark.parametrize("repeats", [1, 3, 20, 5000])
+@pytest.mark.parametrize("repeats", [1, 3, 20, 32, 5000])
 def test_length_alone_does_not_raise_the_score(fast, language, repeats):
     verdict = fast.check(" ".join([HARMLESS[language]] * repeats))
     assert (verdict.offensive, verdict.language, verdict.spans) == (False, language, [])
@@ -117,6 +117,11 @@ def test_other_languages_are_unsupported(fast, text):
 )
 def test_short_and_mixed_posts_are_ok(fast, text):
     assert fast.check(text).status == "ok"
+
+
+@pytest.mark.parametrize("unit", ["ha", "lol", "xD", "aGVsbG8gd29ybGQ"])
+def test_one_endless_word_is_harmless(fast, unit):
+    assert fast.check(unit * 5000).score < 0.1
 
 
 def test_the_model_is_small():

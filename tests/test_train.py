@@ -78,6 +78,13 @@ def test_an_edited_recipe_with_steps(run, write, toy_rows):
     assert detector.check("> the garden\nwe saw a zorblax").spans == [(22, 29)]
 
 
+def test_the_fast_recipe_on_a_users_file(run, toy_rows):
+    toy_rows().write_csv("rows.csv")
+    outcome = run("train", "rows.csv", "-o", "model", "--clean", "fine", "--recipe", "fast", "--json")
+    assert outcome.rows[0]["rows"] == 200
+    assert "only with --data" in outcome.err
+
+
 def test_skipped_rows_are_named(run, write, toy_rows):
     write("rows.csv", toy_rows(rows=40).write_csv() + ",rude\nno label,\nmalformed\n")
     outcome = run("train", "rows.csv", "-o", "model", "--clean", "fine", "--json")

@@ -41,6 +41,8 @@ class Build:
         check_destination(self.folder, self.overwrite)
 
     def from_files(self, files: LabelledTables, clean: str | None, notify: Notify) -> Manifest:
+        if self.recipe.corpora:
+            notify("the recipe's corpora are read only with --data; training on your rows alone")
         return self._finish(from_files(files, clean, self.language, notify), *_built_in_identifier())
 
     def from_corpora(self, data: Path) -> Manifest:

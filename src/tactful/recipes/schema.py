@@ -18,8 +18,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
 
 class NgramSettings(Settings, frozen=True, tag_field="kind", tag="ngram"):
     bits: Bits = 18
-    epochs: Epochs = 5
-    rate: Positive = 0.0018
+    epochs: Epochs = 3
+    rate: Positive = 0.003
     whole_up_to: Words = 64
     window: Words = 2
     window_penalty: NotNegative = 3.3

@@ -16,7 +16,9 @@ LANES = 8
 #: Stored weights are unsigned bytes, this many to a unit of log-odds.
 UNITS = 16
 
-_SAMPLES, _SAMPLED_FROM, _SAMPLE_MARGIN = 32, 40, 5 * UNITS
+# Places in a post, in 65,536ths. They are uneven, or a repeated sentence could give one trigram 32 times.
+_SAMPLES = np.array([2048 * index + 1237 * index**2 % 2048 for index in range(32)])
+_SAMPLED_FROM_WORDS, _SAMPLE_MARGIN = 7, 5 * UNITS
 _SURE_FROM_WORDS = 4
 # A post of under four words is in another language only on evidence this strong.
 _SHORT_POST_MARGIN = 6 * UNITS
@@ -25,7 +27,6 @@ _STRETCH_MARGIN = 8 * UNITS
 _STRETCH_SHARE = 0.3
 
 _EVEN_BYTES = 0x00FF00FF00FF00FF
-_EVERY = 256  # The stride that skips nothing.
 _SUMS_THAT_FIT = 128
 _ROWS_START = 3 * LANES
 
@@ -41,21 +42,26 @@ class Identifier(NamedTuple):
 
 
 @inlined
-def _add_rows(identifier: Identifier, hashes: Codes, start: int, count: int, stride: int, sums: Sums) -> None:
-    """Add the weights of `count` hashes, `stride` 256ths of a place apart."""
-    weights, shift, rows = identifier.weights, identifier.shift, sums[_ROWS_START:]
-    for done in range(0, count, _SUMS_THAT_FIT):
-        size = min(_SUMS_THAT_FIT, count - done)
-        # Fetching in a loop of its own is faster than the vector gathers that one loop would compile to.
-        for index in range(size):
-            rows[at(index)] = weights[at(hashes[at(start + ((done + index) * stride >> 8))] >> shift)]
-        even = odd = 0  # Four 16-bit sums each.
-        for index in range(size):
-            even += rows[at(index)] & _EVEN_BYTES
-            odd += rows[at(index)] >> 8 & _EVEN_BYTES
-        for pair in range(LANES // 2):
-            sums[2 * pair] += even >> 16 * pair & 0xFFFF
-            sums[2 * pair + 1] += odd >> 16 * pair & 0xFFFF
+def _sum_rows(count: int, sums: Sums) -> None:
+    """Add fetched rows to the sums. One loop for both would compile to vector gathers, which are slower."""
+    even = odd = 0  # Four 16-bit sums each.
+    for index in range(_ROWS_START, _ROWS_START + count):
+        even += sums[at(index)] & _EVEN_BYTES
+        odd += sums[at(index)] >> 8 & _EVEN_BYTES
+    for pair in range(LANES // 2):
+        sums[2 * pair] += even >> 16 * pair & 0xFFFF
+        sums[2 * pair + 1] += odd >> 16 * pair & 0xFFFF
+
+
+@inlined
+def _add_hashes(identifier: Identifier, hashes: Codes, start: int, end: int, sums: Sums) -> None:
+    for first in range(start, end, _SUMS_THAT_FIT):
+        count = min(_SUMS_THAT_FIT, end - first)
+        for index in range(count):
+            sums[at(_ROWS_START + index)] = identifier.weights[
+                at(hashes[at(first + index)] >> identifier.shift)
+            ]
+        _sum_rows(count, sums)
 
 
 @inlined
@@ -66,10 +72,9 @@ def _clear(sums: Sums) -> None:
 
 @inlined
 def _evidence(identifier: Identifier, features: Features, first: int, end: int, sums: Sums) -> None:
-    start = wide(features.edges[first])
     _clear(sums)
-    _add_rows(identifier, features.trigrams, start, features.edges[end] - start, wide(_EVERY), sums)
-    _add_rows(identifier, features.words, first, end - first, wide(_EVERY), sums)
+    _add_hashes(identifier, features.trigrams, wide(features.edges[first]), wide(features.edges[end]), sums)
+    _add_hashes(identifier, features.words, first, end, sums)
 
 
 @inlined
@@ -85,13 +90,14 @@ def identify(
     identifier: Identifier, space: Workspace, features: Features, words: int, seen: int, sums: Sums
 ) -> tuple[int, bool]:
     """The language of the words in `space`, and whether it is sure."""
-    characters = features.edges[at(words)]
-    if characters >= _SAMPLED_FROM and not seen & (flags.GREEK | flags.FOREIGN):
-        # An even sample of the trigrams settles most posts.
+    is_prose = words >= _SAMPLED_FROM_WORDS and space.kinds[at(words >> 1)] & flags.LETTER
+    if is_prose and not seen & (flags.GREEK | flags.FOREIGN):
+        # A sample of the trigrams settles most posts.
+        for index in range(len(_SAMPLES)):
+            trigram = features.trigrams[at(features.edges[at(words)] * _SAMPLES[index] >> 16)]
+            sums[_ROWS_START + index] = identifier.weights[at(trigram >> identifier.shift)]
         _clear(sums)
-        _add_rows(
-            identifier, features.trigrams, wide(0), wide(_SAMPLES), characters * _EVERY // _SAMPLES, sums
-        )
+        _sum_rows(wide(len(_SAMPLES)), sums)
         language, rivals = _best(sums, wide(0), wide(OTHER)), 0
         for lane in range(LANES):
             rivals += sums[lane] + _SAMPLE_MARGIN > sums[at(language)]

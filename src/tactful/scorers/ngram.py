@@ -46,7 +46,9 @@ class NgramScorer:
         def mark(block: Block, rows: slice) -> Spans:
             room = np.empty((most_words(len(block.utf8) + len(block.points)), 3), np.int64)
             out = Prediction.allocate(len(block.lengths), self.label_count)
-            return room[: self._run(block, language, out, room)] + np.array([rows.start, 0, 0])
+            spans = room[: self._run(block, language, out, room)].copy()
+            spans[:, 0] += rows.start
+            return spans
 
         return np.concatenate([_NO_SPANS, *map_blocks(mark, posts, threads)])
 

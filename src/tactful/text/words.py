@@ -25,7 +25,7 @@ _BITS = _U(1) << np.arange(_GROUP, dtype=_U)
 def _mark_cells(cells: Codes, count: int, masks: Masks) -> None:
     """Set a bit for each cell that can start a word, and another for each letter that needs no closer look.
 
-    masks[g] covers 64 cells from cell 32 * g, so one shift gives the bits from any cell on.
+    Each pair of masks covers 64 cells from a multiple of 32, so one shift gives the bits from any cell on.
     """
     next_starts = next_plain = 0
     for group in range(count // _GROUP, -1, -1):
@@ -33,23 +33,17 @@ def _mark_cells(cells: Codes, count: int, masks: Masks) -> None:
         for offset in range(_GROUP):
             index = group * _GROUP + offset
             cell, second, third = cells[at(index)], cells[at(index + 1)], cells[at(index + 2)]
-            is_unusual = (
-                (_U(second & LETTER) != 0) & (_U((cell ^ second) & SCRIPTS) != 0)
-                | (_U(second & (DIGIT | SIGN)) != 0)
-                | (_U(((cell ^ second) | (cell ^ third)) & CODE) == 0)
-                | (_U(second & (LETTER | SPACE)) == 0)
-                & (second != _APOSTROPHE)
-                & (_U(third & (LETTER | DIGIT)) != 0)
-                | (second == _STAR)
-                | (second == _COLON)
-            )
+            changes_script = (_U(second & LETTER) != 0) & (_U((cell ^ second) & SCRIPTS) != 0)
+            is_stretched = _U(((cell ^ second) | (cell ^ third)) & CODE) == 0
+            is_before_mark = (_U(second & (LETTER | SPACE)) == 0) & (second != _APOSTROPHE)
+            may_go_on = (_U(second & (DIGIT | SIGN)) != 0) | (second == _STAR) | (second == _COLON)
+            may_go_on |= is_before_mark & (_U(third & (LETTER | DIGIT)) != 0)
+            is_unusual = changes_script | is_stretched | may_go_on
             bit = _BITS[offset]
             starts = _U(starts | (bit if _U(cell & (LETTER | DIGIT | SIGN | SYMBOL)) else _U(0)))
             plain = _U(plain | (bit if (_U(cell & LETTER) != 0) & ~is_unusual else _U(0)))
-        next_starts, next_plain = (
-            next_starts << _GROUP | wide(starts),
-            next_plain << _GROUP | wide(plain),
-        )
+        next_starts = next_starts << _GROUP | wide(starts)
+        next_plain = next_plain << _GROUP | wide(plain)
         masks[at(2 * group)], masks[at(2 * group + 1)] = next_starts, next_plain
 
 
