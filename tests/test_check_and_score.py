@@ -108,6 +108,16 @@ def test_json_values_are_not_retyped(run, write):
     assert [repr({key: row[key] for key in rows[0]}) for row in out] == list(map(repr, rows))
 
 
+def test_a_list_in_place_of_a_post_is_one_malformed_row(run, write):
+    rows = run("score", write("a.jsonl", '{"text": ["a"]}\n{"text": "hi"}')).rows
+    assert [(row["text"], row["status"]) for row in rows] == [(["a"], "malformed"), ("hi", "ok")]
+    assert "is a list or an object" in run("score", write("a.jsonl", '{"text": ["a"]}')).error
+
+
+def test_arguments_that_the_locale_left_undecoded(run):
+    assert run("check", "μαλάκας".encode().decode("ascii", "surrogateescape"), "--json").rows[0]["offensive"]
+
+
 def test_several_files_and_standard_input(run, write):
     files = write("a.csv", "id,text\n007,one\n"), write("b.jsonl", '{"id": 8, "body": "two", "score": 5}')
     rows = run("score", *files, "-", "--format", "jsonl", stdin=b"three, you moron\n\n").rows

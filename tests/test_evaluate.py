@@ -96,6 +96,12 @@ def test_another_systems_predictions(run, write, said):
     assert figures["confusion"] == {"labels": ["normal", "toxic"], "matrix": [[1, 1], [1, 1]]}
 
 
+def test_clean_can_name_a_predicted_label(run, write):
+    write("a.csv", table(label=["OFF", "NOT", "NOT"], theirs=["block", "allow", "block"]))
+    figures = run("evaluate", "a.csv", "--predictions", "theirs", "--clean", "allow", "--json").rows[0]
+    assert figures["confusion"]["matrix"] == [[1, 1], [0, 1]]
+
+
 def test_predictions_of_classes_with_no_clean_one(run, write):
     write(
         "a.csv", table(label=["IND", "GRP", "OTH", "IND", "IND"], theirs=["ind", "GRP", "IND", "IND", None])

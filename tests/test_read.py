@@ -88,6 +88,9 @@ def test_malformed_rows_keep_their_text_and_their_line(write):
         ["well, comment, please", "no"],
         ["a\tb c", "d", "e"],
         ["1"],
+        ["post", "hello"],
+        ["toxic", "normal"],
+        ["hi there", "text, label, whatever", "ok", "bye"],
     ],
 )
 def test_plain_text_has_one_post_a_line(write, lines):

@@ -136,6 +136,7 @@ def test_training_replaces_nothing_unasked(run, toy_rows):
     toy_rows().write_csv("rows.csv")
     arguments = ("train", "rows.csv", "--clean", "fine", "-o")
     assert "holds other files" in run(*arguments, ".", "--overwrite").error
+    assert "cannot write" in run(*arguments, "rows.csv/model").error
     assert run(*arguments, "model").status == 0
     assert "--overwrite" in run(*arguments, "model").error
     assert run(*arguments, "model", "--overwrite").status == 0

@@ -15,7 +15,7 @@ _VERDICTS = {True: ("offensive", "bold red"), False: ("clean", "green")}
 
 
 def check(
-    texts: Annotated[list[str], typer.Argument(metavar="TEXT...", help="One post for each argument.")],
+    texts: Annotated[list[str], typer.Argument(metavar="TEXT", help="One post for each argument.")],
     model: options.Model = "default",
     language: options.Language = None,
     threshold: options.Threshold = None,
@@ -28,6 +28,8 @@ def check(
 
     from tactful.detector import load
 
+    # In an ASCII locale, Python leaves the bytes of other letters undecoded.
+    texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in texts]
     results = load(model).judge(texts, language=language, threshold=threshold, spans=True)
     console = Console(soft_wrap=True)
     has_colour = console.color_system is not None and not console.no_color

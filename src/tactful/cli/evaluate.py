@@ -7,9 +7,7 @@ from tactful.terminal import notify, print_json
 
 
 def evaluate(
-    files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Posts, with their labels or --labels.")
-    ],
+    files: Annotated[list[str], typer.Argument(metavar="FILE", help="Posts, with their labels or --labels.")],
     labels: options.GoldFiles = None,
     model: options.Model = "default",
     predictions: Annotated[

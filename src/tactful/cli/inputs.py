@@ -8,8 +8,16 @@ from tactful.data.table import Table
 from tactful.terminal import notify
 
 
-def read_tables(names: Sequence[str], encoding: str, no_header: bool, *columns: str | None) -> list[Table]:
-    tables = [read_table(name, wanted=columns, encoding=encoding, has_header=not no_header) for name in names]
+def read_tables(
+    names: Sequence[str], encoding: str, no_header: bool, text_column: str | None, *other_columns: str | None
+) -> list[Table]:
+    wanted = text_column, *other_columns
+    tables = [
+        read_table(name, wanted=wanted, encoding=encoding, has_header=not no_header).with_odd_texts_malformed(
+            text_column
+        )
+        for name in names
+    ]
     for table in tables:
         if table.title_lines:
             notify(f"{table.name}: the header is on line {table.title_lines + 1}; those above are not rows")

@@ -4,7 +4,7 @@ import typer
 
 
 def recipes(
-    name: Annotated[str | None, typer.Argument(metavar="[NAME]", help="The recipe to print.")] = None,
+    name: Annotated[str | None, typer.Argument(metavar="NAME", help="The recipe to print.")] = None,
 ) -> None:
     """List the built-in recipes, or print one to edit."""
     from tactful.recipes import built_in_recipes, load_recipe, recipe_text

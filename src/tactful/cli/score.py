@@ -9,7 +9,7 @@ from tactful.terminal import notify
 
 def score(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Tables or plain text; - is standard input.")
+        list[str], typer.Argument(metavar="FILE", help="Tables or plain text; - is standard input.")
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", metavar="OUT", help="Its suffix picks the format.")

@@ -10,9 +10,7 @@ from tactful.terminal import notify, print_json
 
 def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
-    files: Annotated[
-        list[str] | None, typer.Argument(metavar="FILE...", help="Posts and their labels.")
-    ] = None,
+    files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Posts and their labels.")] = None,
     recipe: Annotated[
         str, typer.Option("--recipe", "-r", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")
     ] = "ngram",

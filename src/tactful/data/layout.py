@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tactful.data.columns import ID, LABEL, TEXT, Role, distinct_names, matching_columns
+from tactful.data.columns import ID, LABEL, TEXT, Role, column_key, distinct_names, matching_columns
 from tactful.data.labels import is_yes_or_no
 
 _DELIMITERS = "\t,;|"
@@ -57,12 +57,14 @@ def _by_usual_names(
         above = [_fields(other, delimiter) for other in lines[:number] if other.strip(" \t,;|")]
         below = [_fields(other, delimiter) for other in lines[number + 1 :] if other.strip()]
         # A row may hold a value such as `comment`; taking it for the header would lose the rows above it.
-        is_sure = len(names) > 1 or (is_table and not above)
-        if not is_sure:
-            is_titled = all(sum(map(bool, row)) < max(len(fields), 2) for row in above)
-            fits = sum(len(row) == len(fields) for row in below) >= len(below) / 2
-            is_plain_text = not is_table and (not fits or bool(above and delimiter is None))
-            is_sure = is_titled and not is_plain_text and not _is_data([fields, *below])
+        is_titled = all(sum(map(bool, row)) < max(len(fields), 2) for row in above)
+        is_sure = len(names) > 1 or (is_table and not above) or (is_titled and not _is_data([fields, *below]))
+        if not is_table and delimiter is None:
+            is_sure = (
+                is_sure and not above and (line in wanted or column_key(line) in TEXT.usual + LABEL.usual)
+            )
+        elif not is_table:
+            is_sure = is_sure and sum(len(row) == len(fields) for row in below) >= len(below) / 2
         if is_sure:
             return Layout(delimiter, distinct_names(fields), number + 1)
     return None

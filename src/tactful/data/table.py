@@ -1,12 +1,12 @@
 """A file's rows in memory, with the line that each came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tactful.data.columns import Role, matching_columns
+from tactful.data.columns import TEXT, Role, matching_columns
 from tactful.data.json_text import unquoted
 from tactful.data.labels import listing
 from tactful.errors import InputError
@@ -52,14 +52,30 @@ class Table:
             )
         return column
 
+    def _is_nested(self, column: str) -> NDArray[np.bool_]:
+        """The rows where a column of JSON values has a list or an object."""
+        if column not in self.json_columns:
+            return np.zeros(len(self.frame), np.bool_)
+        return self.frame.get_column(column).str.contains(r"^[\[{]").fill_null(False).to_numpy()
+
+    def with_odd_texts_malformed(self, text_column: str | None) -> "Table":
+        """A list or an object in place of a post makes its row malformed, unless no row has a post."""
+        if not self.has(TEXT, text_column):
+            return self
+        column = self.require(TEXT, text_column)
+        is_nested = self._is_nested(column)
+        if is_nested.sum() == self.frame.get_column(column).count():
+            return self
+        return replace(self, is_malformed=self.is_malformed | is_nested)
+
     def strings(self, column: str) -> pl.Series:
         """A column's values as text, with none for a malformed row."""
         values = self.frame.get_column(column)
+        if (is_nested := self._is_nested(column) & ~self.is_malformed).any():
+            raise InputError(
+                f"{self.describe_rows(is_nested, 'unusable')}: {column!r} is a list or an object"
+            )
         if column in self.json_columns:
-            if (is_nested := values.str.contains(r"^[\[{]").fill_null(False).to_numpy()).any():
-                raise InputError(
-                    f"{self.describe_rows(is_nested, 'unusable')}: {column!r} is a list or an object"
-                )
             values = pl.select(unquoted(pl.lit(values)).alias(column)).to_series()
         if values.dtype.is_nested() or values.dtype == pl.Binary:
             raise InputError(f"column {column!r} of {self.name} holds {values.dtype}, not text")

@@ -109,7 +109,13 @@ def write_folder(
 ) -> Manifest:
     """Save a model, whole or not at all. Returns the manifest with the scorer's settings and files in it."""
     check_destination(folder, overwrite)
-    folder = folder.resolve()
+    try:
+        return _write(folder.resolve(), scorer, manifest, card)
+    except OSError as error:
+        raise InputError(f"cannot write {folder}: {error.strerror}") from error
+
+
+def _write(folder: Path, scorer: Scorer, manifest: Manifest, card: Callable[[Manifest], str]) -> Manifest:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=f".{folder.name}.", dir=folder.parent) as scratch:
         draft = Path(scratch, "new")
