@@ -115,4 +115,4 @@ def localise(cells: Codes, count: int, language: int) -> None:
         cell = cells[at(index)]
         if cell & LOCAL_FLAGS[language]:
             code = _DOTLESS_I if cell & CAPITAL_I else PLAIN[cell & CODE]
-            cells[at(index)] = cell >> 17 << 17 | code
+            cells[at(index)] = cell & ~CODE | code
