@@ -78,9 +78,6 @@ class Results:
         """The result columns, under names that are not `taken`."""
         import polars as pl
 
-        def pick(values: Sequence[Any], indices: NDArray[Any]) -> pl.Series:
-            return pl.Series([*values, None]).gather(indices)  # NONE counts from the end.
-
         columns = {
             "offensive": pick([index > 0 for index in range(len(self.labels))], self.choices),
             "score": pl.Series(self.scores, nan_to_null=True),
@@ -96,6 +93,13 @@ class Results:
         if self.spans is not None:
             columns["spans"] = _span_column(self.spans, self.languages == NONE)
         return pl.DataFrame({_free_name(name, taken): column for name, column in columns.items()})
+
+
+def pick(values: Sequence[Any], indices: NDArray[Any]) -> pl.Series:
+    """The value at each index, or null for NONE."""
+    import polars as pl
+
+    return pl.Series([*values, None]).gather(indices)  # NONE counts from the end.
 
 
 def _span_column(spans: Spans, is_unread: NDArray[np.bool_]) -> pl.Series:

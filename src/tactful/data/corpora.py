@@ -65,6 +65,7 @@ class TrainingCorpora:
 
     def __init__(self, data: Path) -> None:
         self._data = data
+        self._loaded: dict[str, pl.DataFrame] = {}
         entries = [
             (corpus, entry) for corpus in catalogue().values() for entry in corpus.test + corpus.reserved
         ]
@@ -74,7 +75,10 @@ class TrainingCorpora:
         self._reserved = pl.select(text_key(pl.lit(texts))).to_series().drop_nulls().implode()
 
     def load(self, name: str) -> pl.DataFrame:
-        return load_corpus(self._data, name).filter(~text_key(pl.col("text")).is_in(self._reserved))
+        if name not in self._loaded:
+            is_reserved = text_key(pl.col("text")).is_in(self._reserved)
+            self._loaded[name] = load_corpus(self._data, name).filter(~is_reserved)
+        return self._loaded[name]
 
 
 def _files(data: Path, corpus: Corpus, entry: str) -> list[Path]:

@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tactful.data.columns import LABEL, TEXT
+from tactful.data.columns import LABEL, TEXT, Role
 from tactful.data.gold import gold_labels
 from tactful.data.labels import MISSING, Labels, parse_labels
 from tactful.data.table import Table
@@ -32,15 +32,20 @@ class LabelledTables:
                 f"give --labels once for each of the {len(self.tables)} files, in the same order"
             )
 
+    def has(self, role: Role, given: str | None = None) -> bool:
+        return all(table.has(role, given) for table in self.tables)
+
+    def column(self, role: Role, given: str | None = None) -> pl.Series:
+        return pl.concat([table.strings(table.require(role, given)) for table in self.tables])
+
     def texts(self) -> pl.Series:
-        return pl.concat([table.strings(table.require(TEXT, self.text_column)) for table in self.tables])
+        return self.column(TEXT, self.text_column)
 
     def labels(self) -> Labels:
-        if self.golds:
-            pairs = zip(self.tables, self.golds, strict=True)
-            columns = [gold_labels(table, gold, self.label_column, self.id_column) for table, gold in pairs]
-        else:
-            columns = [table.strings(table.require(LABEL, self.label_column)) for table in self.tables]
+        if not self.golds:
+            return parse_labels(self.column(LABEL, self.label_column))
+        pairs = zip(self.tables, self.golds, strict=True)
+        columns = [gold_labels(table, gold, self.label_column, self.id_column) for table, gold in pairs]
         return parse_labels(pl.concat(columns))
 
     def usable_rows(

@@ -5,10 +5,11 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from tactful.data.columns import ID, LABEL, TEXT, Role, column_key, distinct_names, matching_columns
+from tactful.data.columns import ID, LABEL, TEXT, column_key, distinct_names, matching_columns
 from tactful.data.labels import is_yes_or_no
 
 _DELIMITERS = "\t,;|"
+_ROLES = (TEXT, LABEL, ID)
 _LONGEST_TITLE = 20  # In lines.
 _NUMBER = re.compile(r"\s*[+-]?\d+([.,]\d+)?\s*")
 
@@ -21,8 +22,7 @@ class Layout(NamedTuple):
 
 def find_layout(lines: Sequence[str], is_table: bool, wanted: Sequence[str], has_header: bool) -> Layout:
     """`is_table` is false if the file may be plain text. `wanted` are columns that the user named."""
-    roles = (TEXT, LABEL, ID)
-    if has_header and (layout := _by_usual_names(lines, is_table, roles, wanted)):
+    if has_header and (layout := _by_usual_names(lines, is_table, wanted)):
         return layout
     filled = [(number, line) for number, line in enumerate(lines) if line.strip()]
     delimiter = _steadiest_delimiter([line for _, line in filled], is_table)
@@ -39,13 +39,11 @@ def _fields(line: str, delimiter: str | None) -> list[str]:
     return next(csv.reader([line.replace("\r", " ")], delimiter=delimiter), [""])
 
 
-def _by_usual_names(
-    lines: Sequence[str], is_table: bool, roles: Sequence[Role], wanted: Sequence[str]
-) -> Layout | None:
+def _by_usual_names(lines: Sequence[str], is_table: bool, wanted: Sequence[str]) -> Layout | None:
     def known(fields: list[str]) -> set[str]:
         named = [matching_columns(fields, TEXT, name) for name in wanted if not name.isdecimal()]
         return {
-            name for names in (*named, *(matching_columns(fields, role) for role in roles)) for name in names
+            name for names in (*named, *(matching_columns(fields, role) for role in _ROLES)) for name in names
         }
 
     for number, line in enumerate(lines[:_LONGEST_TITLE]):

@@ -9,7 +9,7 @@ import polars as pl
 
 from tactful.data.corpora import TrainingCorpora
 from tactful.data.labelled import LabelledTables, Notify
-from tactful.detector import load
+from tactful.detector import Detector, load
 from tactful.errors import RecipeError
 from tactful.languages import LANGUAGES
 from tactful.learn.card import model_card
@@ -43,7 +43,10 @@ class Build:
     def from_files(self, files: LabelledTables, clean: str | None, notify: Notify) -> Manifest:
         if self.recipe.corpora:
             notify("the recipe's corpora are read only with --data; training on your rows alone")
-        return self._finish(from_files(files, clean, self.language, notify), *_built_in_identifier())
+        fast = load("fast")
+        return self._finish(
+            from_files(files, clean, self.language, fast.scorer, notify), *_identifier_of(fast)
+        )
 
     def from_corpora(self, data: Path) -> Manifest:
         if not any(use.calibrates for use in self.recipe.corpora):
@@ -52,7 +55,7 @@ class Build:
         examples = from_corpora(corpora, self.recipe.corpora)
         settings = self.recipe.identifier
         if settings is None:
-            return self._finish(examples, *_built_in_identifier())
+            return self._finish(examples, *_identifier_of(load("fast")))
         frames = {name: corpora.load(name) for name in settings.corpora}
         sources = [corpus_source(name, len(frame), _IDENTIFICATION) for name, frame in frames.items()]
         return self._finish(
@@ -82,8 +85,7 @@ class Build:
         return write_folder(self.folder, trained.scorer, manifest, model_card, self.overwrite)
 
 
-def _built_in_identifier() -> tuple[Identifier, list[Source]]:
-    fast = load("fast")
+def _identifier_of(fast: Detector) -> tuple[Identifier, list[Source]]:
     assert isinstance(fast.scorer, NgramScorer)
     return fast.scorer.identifier, [
         source for source in fast.manifest.sources if source.use == _IDENTIFICATION

@@ -10,10 +10,11 @@ import polars as pl
 from tactful.data.corpora import TrainingCorpora, catalogue
 from tactful.data.labelled import LabelledTables, Notify
 from tactful.data.labels import Labels, listing
-from tactful.detector import load
 from tactful.errors import InputError
 from tactful.languages import LANGUAGES, language_index
 from tactful.recipes.schema import CorpusUse
+from tactful.results import pick
+from tactful.scorers.base import Scorer
 from tactful.scorers.folder import Source
 
 _FEWEST_ROWS, _FEWEST_PER_LABEL = 20, 5
@@ -28,9 +29,12 @@ class Examples:
     sources: list[Source]
 
 
-def from_files(files: LabelledTables, clean: str | None, language: str | None, notify: Notify) -> Examples:
+def from_files(
+    files: LabelledTables, clean: str | None, language: str | None, reader: Scorer, notify: Notify
+) -> Examples:
+    """`reader` only tells each row's language, and whether it can be read."""
     texts, labels = files.texts(), files.labels()
-    _, languages, statuses, _ = load("fast").scorer.predict(texts, language_index(language))
+    _, languages, statuses, _ = reader.predict(texts, language_index(language))
     is_usable = files.usable_rows(labels, statuses, notify)
     labels = labels.select(is_usable)
     _check_enough(labels)
@@ -44,7 +48,7 @@ def from_files(files: LabelledTables, clean: str | None, language: str | None, n
         texts.filter(is_usable)
         .to_frame("text")
         .with_columns(
-            language=pl.Series(LANGUAGES).gather(languages[is_usable]),
+            language=pick(LANGUAGES, languages[is_usable]),
             target=labels.indices,
             weight=1.0,
             calibrates=True,

@@ -68,7 +68,8 @@ class NgramLearner:
         labels = int(self.data.targets.max()) + 1
         counts = np.zeros((labels, len(self.keys)), np.float32)
         count_features(self.data, rows, counts, np.full(len(self.keys), -1, np.int32))
-        rates = self._rates(counts)
+        commonness = counts.sum(axis=0)
+        rates = self._rates(counts, commonness)
         totals = np.bincount(self.data.targets[rows], self.data.row_weights[rows], labels) + 1
         model = Model(
             np.zeros_like(rates), rates, np.tile(np.log(totals[1:] / totals[0]) - 0.5, (len(LANGUAGES), 1))
@@ -81,13 +82,12 @@ class NgramLearner:
             descend(self.data, rng.permutation(rows), pace, model, self.pooling, scratch)
         return NgramScorer(
             self.identifier,
-            self._head(model, counts.sum(axis=0), self.data.posts.languages[rows]),
+            self._head(model, commonness, self.data.posts.languages[rows]),
             self.pooling,
         )
 
-    def _rates(self, counts: Floats) -> Floats:
+    def _rates(self, counts: Floats, commonness: Floats) -> Floats:
         """A feature learns faster the better it tells its label from clean, and slower if it is common."""
-        commonness = counts.sum(axis=0)
         totals = counts.sum(axis=1, keepdims=True) + np.float32(_SMOOTHING * np.count_nonzero(commonness) + 1)
         shares = np.log((counts + _SMOOTHING) / totals)
         ratios = np.abs(shares[1:] - shares[0]) + _LEAST_RATIO

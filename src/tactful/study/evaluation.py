@@ -14,7 +14,7 @@ from tactful.detector import Detector
 from tactful.errors import InputError
 from tactful.languages import LANGUAGES
 from tactful.metrics import calibration_error, operating_point, report
-from tactful.results import Results
+from tactful.results import NONE, Results, pick
 from tactful.scorers.base import OK, UNSUPPORTED
 from tactful.study.alignment import FLAGS, align_with_labels, align_with_scored
 
@@ -44,16 +44,14 @@ class Evaluation:
 
     def of_column(self, column: str, detector: Detector) -> dict[str, Any]:
         """Judge the labels or probabilities in a column. The detector only tells the rows' languages."""
-        values = pl.concat(
-            [table.strings(table.require(_PREDICTIONS, column)) for table in self.files.tables]
-        )
+        values = self.files.column(_PREDICTIONS, column)
         scores = self._as_scores(values)
         if scores is None:
             said = parse_labels(values)
         else:
             flags = scores >= (0.5 if self.threshold is None else self.threshold)
             said = Labels(FLAGS, np.where(np.isnan(scores), MISSING, flags))
-        has_text = all(table.has(TEXT, self.files.text_column) for table in self.files.tables)
+        has_text = self.files.has(TEXT, self.files.text_column)
         results = self._judge(detector) if has_text or self.files.text_column else None
         gold = self.files.labels()
         statuses = np.full(len(values), OK, np.int8)
@@ -80,12 +78,10 @@ class Evaluation:
 
     def _languages(self, results: Results | None, rows: NDArray[np.bool_]) -> pl.Series:
         """By the files' own language column if they have one, and else as identified."""
-        tables = self.files.tables
-        if all(table.has(LANGUAGE) for table in tables):
-            given = pl.concat([table.strings(table.require(LANGUAGE)) for table in tables])
-            return given.str.strip_chars().str.to_lowercase().filter(rows)
-        found = results.languages[rows] if results else np.full(rows.sum(), -1)
-        return pl.Series([*LANGUAGES, None]).gather(found)
+        if self.files.has(LANGUAGE):
+            return self.files.column(LANGUAGE).str.strip_chars().str.to_lowercase().filter(rows)
+        found = results.languages[rows] if results else np.full(rows.sum(), NONE)
+        return pick(LANGUAGES, found)
 
     def _measure(
         self,
