@@ -96,6 +96,14 @@ def test_another_systems_predictions(run, write, said):
     assert figures["confusion"] == {"labels": ["normal", "toxic"], "matrix": [[1, 1], [1, 1]]}
 
 
+def test_a_named_id_column_never_falls_back_to_line_order(run, write):
+    write("a.csv", table(Key=list("abcd"), text=TEXTS))
+    arguments = ("evaluate", "a.csv", "--id-column", "Key", "--json", "--labels")
+    gold = "label\nd,OFF\nc,OFF\nb,NOT\na,OFF\n"
+    assert run(*arguments, write("g.csv", "key," + gold)).rows[0]["confusion"]["matrix"] == [[1, 0], [1, 2]]
+    assert "no id column" in run(*arguments, write("g.csv", "uid," + gold)).error
+
+
 def test_clean_can_name_a_predicted_label(run, write):
     write("a.csv", table(label=["OFF", "NOT", "NOT"], theirs=["block", "allow", "block"]))
     figures = run("evaluate", "a.csv", "--predictions", "theirs", "--clean", "allow", "--json").rows[0]

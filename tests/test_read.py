@@ -138,6 +138,11 @@ def test_json_lines_survive_bad_lines_and_half_an_emoji(write):
     assert table.frame["malformed_line"].to_list() == [None, '{"text":', "[1]", None]
 
 
+def test_a_number_too_long_for_python_is_one_malformed_row(write):
+    table = read_table(write("a.jsonl", '{"text":"a","n":' + "9" * 5000 + '}\n{"text":"b"}\n'))
+    assert table.strings("text").to_list() == [None, "b"]
+
+
 def test_another_encoding(write):
     path = write("a.csv", "text\nok\nblå\n".encode("cp1252"))
     with pytest.raises(InputError, match=r"line 3 .*--encoding"):

@@ -13,7 +13,11 @@ def gold_labels(table: Table, gold: Table, label_column: str | None, id_column: 
     only_column = gold.frame.columns[0] if gold.frame.width == 1 else None
     labels = gold.strings(only_column or gold.require(LABEL, label_column))
     own_ids = table.find(ID, id_column)
-    gold_ids = gold.find(ID, id_column if id_column in gold.frame.columns else None)
+    # A position counts the posts' columns, and a gold file often calls the same column `id`.
+    is_shared_name = id_column is not None and not id_column.isdecimal() and gold.has(ID, id_column)
+    gold_ids = gold.find(ID, id_column if is_shared_name else None)
+    if id_column is not None and gold_ids is None:
+        raise InputError(f"{gold.name} has no id column to match {id_column!r} with; name it the same, or id")
     if own_ids is None or gold_ids is None or only_column:
         return _by_line(table, gold, labels)
 

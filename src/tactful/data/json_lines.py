@@ -26,7 +26,7 @@ def parse_object(line: bytes) -> dict[str, Any] | None:
             # Python writes NaN, and a post cut inside an emoji leaves half of a surrogate pair.
             value = json.loads(line.decode(), parse_constant=lambda _: None, strict=False)
             value = json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
-    except (json.JSONDecodeError, RecursionError):
+    except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
 
