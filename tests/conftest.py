@@ -23,6 +23,60 @@ _FILLER = (
 MARKERS = {"fine": "", "rude": "zorblax", "spam": "quibnix"}
 
 
+_ARABIC_FILLER = "نهر حديقة طاولة نافذة صباح رسالة قطار موسيقى ورقة جسر جديد قديم قرب مع من رأينا بيت شجرة"
+ARABIC_MARKERS = {"fine": "", "rude": "زربلخ", "spam": "قبنغس"}
+
+
+def arabic_rows(rows=240, seed=0, labels=tuple(ARABIC_MARKERS)):
+    """Posts that every paper's steps keep, whose label is told by one word."""
+    rng = random.Random(seed)
+    chosen = [labels[row % len(labels)] for row in range(rows)]
+    posts = [
+        [*rng.sample(_ARABIC_FILLER.split(), rng.randint(3, 8)), ARABIC_MARKERS[label]] for label in chosen
+    ]
+    return pl.DataFrame(
+        {"text": [" ".join(rng.sample(words, len(words))) for words in posts], "label": chosen}
+    )
+
+
+def save_tiny_encoder(folder, width=32):
+    """An untrained BERT that knows the words of `arabic_rows`, in the spelling that any steps give them."""
+    import torch
+    import transformers
+
+    words = " ".join([_ARABIC_FILLER, *ARABIC_MARKERS.values()]).split()
+    words += tactful.normalize(words, "unify-arabic-letters")
+    tokens = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *dict.fromkeys(words)]
+    vocabulary = {token: id for id, token in enumerate(tokens)}
+    transformers.BertTokenizer(vocabulary, do_lower_case=False).save_pretrained(folder)
+    torch.manual_seed(0)
+    config = transformers.BertConfig(
+        vocab_size=len(tokens),
+        hidden_size=width,
+        intermediate_size=width,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        max_position_embeddings=34,
+        initializer_range=0.2,
+    )
+    transformers.BertModel(config).save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_encoder(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("encoders") / "tiny-bert")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_hub_and_no_home_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("HF_HUB_OFFLINE", "1")
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        patch.delenv("TACTFUL_CACHE", raising=False)
+        yield
+
+
 @pytest.fixture(scope="session")
 def fast():
     return tactful.load("fast")

@@ -64,7 +64,7 @@ def test_a_post_cannot_act_on_the_terminal(run, options):
         (["score", "a.csv", "-o", "no/b.csv"], "cannot write"),
         (["score", "a.csv", "-o", "b.csv", "--text-column", "x"], "'id', 'text'"),
         (["score", "a.csv", "--encoding", "nosuch"], "unknown encoding"),
-        (["recipes", "nosuch"], "fast, ngram"),
+        (["recipes", "ngrams"], "such as ngram"),
     ],
 )
 def test_bad_input_gives_one_line_and_changes_nothing(run, write, arguments, message):

@@ -5,9 +5,8 @@ import polars as pl
 import pytest
 
 import tactful
-from tactful.learn.calibration import apply_calibration, fit_calibration, pick_thresholds
-from tactful.learn.examples import Examples
-from tactful.learn.training import assign_folds
+from tactful.learn.calibration import fit_calibration, pick_thresholds
+from tactful.learn.folds import assign_folds
 from tactful.learn.variants import with_variants
 from tactful.recipes.schema import VariantUse
 
@@ -148,7 +147,7 @@ def test_repeats_share_a_fold():
     frame = pl.DataFrame(
         {"text": texts + [f"@anna {text.upper()}!" for text in texts], "target": [0, 1] * 10}
     )
-    folds = assign_folds(Examples(frame, ["no", "yes"], True, []), 5, 0)
+    folds = assign_folds(frame.with_columns(is_inferred=False), ["no", "yes"], 5, 0)
     assert folds[:10].tolist() == folds[10:].tolist()
     assert np.bincount(folds).tolist() == [4] * 5
 
@@ -177,6 +176,6 @@ def test_calibration_recovers_the_true_odds():
     calibration = fit_calibration(odds, targets, languages)
     assert calibration.scales[:2] == pytest.approx([0.5, 0.5], abs=0.03)
     assert calibration.biases[:2, 0] == pytest.approx([0, -1], abs=0.08)
-    thresholds = pick_thresholds(apply_calibration(calibration, odds, languages), targets, languages)
+    thresholds = pick_thresholds(calibration.apply(odds, languages), targets, languages)
     assert thresholds[0] == pytest.approx(0.5, abs=0.05)
     assert len(set(thresholds[2:])) == 1  # Languages without rows get the shared one.

@@ -3,15 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from tactful.errors import InputError, ModelError, RecipeError, TactfulError
+from tactful.errors import InputError, MissingExtraError, ModelError, RecipeError, TactfulError
 from tactful.version import __version__
 
 if TYPE_CHECKING:
     from tactful.detector import Detector, Verdict, check, load
+    from tactful.text.steps import normalize
 
 __all__ = [
     "Detector",
     "InputError",
+    "MissingExtraError",
     "ModelError",
     "RecipeError",
     "TactfulError",
@@ -19,13 +21,16 @@ __all__ = [
     "__version__",
     "check",
     "load",
+    "normalize",
 ]
 
 
 def __getattr__(name: str) -> Any:
     # NumPy and Numba load on first use, so that `import tactful` and `--help` are instant.
     if name in __all__:
-        return getattr(import_module("tactful.detector"), name)
+        return getattr(
+            import_module("tactful.text.steps" if name == "normalize" else "tactful.detector"), name
+        )
     raise AttributeError(f"module 'tactful' has no attribute {name!r}")
 
 

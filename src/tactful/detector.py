@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 from tactful.errors import InputError, ModelError
 from tactful.languages import LANGUAGES, UNKNOWN, language_index
 from tactful.results import NONE, Results, Verdict
-from tactful.scorers.base import OK, UNSUPPORTED, Scorer, Spans
+from tactful.scorers.base import OK, UNSUPPORTED, Scorer, Spans, offence_scores
 from tactful.scorers.folder import MANIFEST, Manifest, read_folder
 from tactful.text.posts import Posts, as_posts, select_posts
 from tactful.text.steps import apply_steps, rewrite_posts
 
-__all__ = ["Detector", "Verdict", "check", "choose_labels", "load", "offence_scores"]
+__all__ = ["Detector", "Verdict", "check", "choose_labels", "load"]
 
 Frame = TypeVar("Frame")
 
@@ -122,12 +122,6 @@ class Detector:
                     span[1:] = rewritten.source_span(*span[1:])
         spans[:, 0] = rows[spans[:, 0]]
         return spans
-
-
-def offence_scores(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
-    """One minus the probability of the clean label, summed so that small scores keep their precision."""
-    scores: NDArray[np.float32] = np.minimum(probabilities[:, 1:].sum(axis=1), 1)
-    return scores
 
 
 def choose_labels(

@@ -15,3 +15,7 @@ class RecipeError(TactfulError, ValueError):
 
 class ModelError(TactfulError):
     """A model folder is missing, damaged or from a newer release."""
+
+
+class MissingExtraError(TactfulError, ImportError):
+    """An optional part of the install is missing."""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 Indices = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
 
-_RESAMPLES = 2000
+_RESAMPLES, _BINS = 2000, 15
 
 
 def confusion_matrix(truth: Indices, predicted: Indices, labels: int) -> Indices:
@@ -90,30 +90,43 @@ def percent_with_interval(summary: dict[str, Any], name: str) -> str:
     return f"{percent(summary[name])} ({percent(low)} to {percent(high)})"
 
 
-def calibration_error(is_positive: NDArray[np.bool_], scores: Floats, bins: int = 15) -> float:
-    """The mean gap between scores and how often they come true, over bins of equal width."""
-    in_bin = np.minimum((scores * bins).astype(np.int64), bins - 1)
-    return float(np.abs(np.bincount(in_bin, scores - is_positive, bins)).sum() / len(scores))
+def calibration_bins(is_positive: NDArray[np.bool_], scores: Floats) -> tuple[Indices, Floats, Floats]:
+    """For each bin of equal width that has rows: their number, mean score and share of positives."""
+    in_bin = np.minimum((scores * _BINS).astype(np.int64), _BINS - 1)
+    rows = np.bincount(in_bin)
+    said, true = (np.bincount(in_bin, values)[rows > 0] / rows[rows > 0] for values in (scores, is_positive))
+    return rows[rows > 0], said, true
+
+
+def calibration_error(is_positive: NDArray[np.bool_], scores: Floats) -> float:
+    """The mean gap between scores and how often they come true."""
+    rows, said, true = calibration_bins(is_positive, scores)
+    return float(np.average(np.abs(said - true), weights=rows))
+
+
+def threshold_figures(is_positive: NDArray[np.bool_], scores: Floats) -> dict[str, Floats]:
+    """For each score as a threshold, from the highest down."""
+    order = np.argsort(-scores)
+    ranked = scores[order]
+    cuts = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
+    hits = np.cumsum(is_positive[order])[cuts]
+    return {
+        "threshold": ranked[cuts],
+        "precision": hits / (cuts + 1),
+        "recall": hits / max(is_positive.sum(), 1),
+        "false_alarm_rate": (cuts + 1 - hits) / max((~is_positive).sum(), 1),
+    }
 
 
 def operating_point(
     is_positive: NDArray[np.bool_], scores: Floats, *, precision: float = 0, false_alarm_rate: float = 1
 ) -> dict[str, float] | None:
     """The threshold with the best recall at the wanted precision and false-alarm rate, if there is one."""
-    order = np.argsort(-scores)
-    ranked = scores[order]
-    cuts = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
-    hits = np.cumsum(is_positive[order])[cuts]
-    figures = {
-        "threshold": ranked[cuts],
-        "precision": hits / (cuts + 1),
-        "recall": hits / max(is_positive.sum(), 1),
-        "false_alarm_rate": (cuts + 1 - hits) / max((~is_positive).sum(), 1),
-    }
-    useful_hits = hits * (
+    figures = threshold_figures(is_positive, scores)
+    recalls = figures["recall"] * (
         (figures["precision"] >= precision) & (figures["false_alarm_rate"] <= false_alarm_rate)
     )
-    if not useful_hits.any():
+    if not recalls.any():
         return None
     # Through `str`, a float32 keeps its short spelling.
-    return {name: float(str(values[useful_hits.argmax()])) for name, values in figures.items()}
+    return {name: float(str(values[recalls.argmax()])) for name, values in figures.items()}

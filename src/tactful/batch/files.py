@@ -11,22 +11,27 @@ from tactful.data.columns import TEXT
 from tactful.data.json_text import json_text
 from tactful.data.read import FORMATS, format_of
 from tactful.data.table import Table
+from tactful.data.write import check_not_input
 from tactful.detector import Detector
 from tactful.errors import InputError
 from tactful.results import Results
 from tactful.scorers.base import MALFORMED
 
+TEXT_FORMAT = "txt"
 
-def output_format(output: Path | None, chosen: str | None, inputs: Sequence[str]) -> str | None:
+
+def output_format(
+    output: Path | None, chosen: str | None, inputs: Sequence[str], allows_text: bool = False
+) -> str | None:
     """The format that the options ask for, if any. It refuses an output that would replace an input."""
-    kinds = sorted(set(FORMATS.values()))
+    kinds = sorted({*FORMATS.values(), *[TEXT_FORMAT] * allows_text})
     if chosen is not None and chosen not in kinds:
         raise InputError(f"unknown format {chosen!r}; choose from {', '.join(kinds)}")
     if output is None:
         return chosen
-    if output.exists() and any(Path(name).exists() and output.samefile(name) for name in inputs):
-        raise InputError(f"{output} is also an input; write the results to another file")
-    kind = chosen or format_of(output)
+    check_not_input(output, inputs)
+    is_text = allows_text and output.name.lower().removesuffix(".gz").endswith(f".{TEXT_FORMAT}")
+    kind = chosen or (TEXT_FORMAT if is_text else format_of(output))
     if kind is None:
         raise InputError(
             f"cannot tell a format from {output}; end it in {', '.join(FORMATS)}, or give --format"

@@ -7,13 +7,22 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from tactful.cli import check, evaluate, recipes, score, train
+from tactful.cli import check, compare, evaluate, normalize, recipes, reproduce, score, train
 from tactful.errors import TactfulError
 from tactful.terminal import notify
 from tactful.version import __version__
 
 app = typer.Typer(add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-for command in (check.check, score.score, train.train, evaluate.evaluate, recipes.recipes):
+for command in (
+    check.check,
+    score.score,
+    train.train,
+    evaluate.evaluate,
+    compare.compare,
+    reproduce.reproduce,
+    normalize.normalize,
+    recipes.recipes,
+):
     app.command()(command)
 
 

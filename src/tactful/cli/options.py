@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Option
@@ -33,3 +34,35 @@ Clean = Annotated[
 ]
 Encoding = Annotated[str, Option(metavar="NAME", help="The input's encoding, such as cp1252 or utf-16.")]
 NoHeader = Annotated[bool, Option("--no-header", help="The input's first line is a row.")]
+
+Output = Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="Its suffix picks the format.")]
+Format = Annotated[str | None, Option(metavar="NAME", help="csv, tsv, jsonl or parquet.")]
+Verbatim = Annotated[
+    bool, Option("--verbatim", help="Put no apostrophe before cells that look like formulas.")
+]
+Report = Annotated[Path | None, Option(metavar="OUT.html", help="Write a page with the tables and charts.")]
+
+Encoder = Annotated[
+    str | None, Option(metavar="NAME|DIR", help="Fine-tune this Hugging Face encoder, not the recipe's.")
+]
+Vectors = Annotated[
+    list[str] | None,
+    Option(
+        metavar="SOURCE", help="A file of word vectors, trained, or encoder:NAME. Repeat it to combine sets."
+    ),
+]
+Unlabelled = Annotated[list[str] | None, Option(metavar="FILE", help="Train word vectors on this text.")]
+Jobs = Annotated[int, Option(min=1, max=256, metavar="N", help="Train this many models at a time.")]
+Cache = Annotated[
+    Path | None,
+    Option(
+        metavar="DIR",
+        envvar="TACTFUL_CACHE",
+        help="For finished folds and checkpoints; else ~/.cache/tactful.",
+    ),
+]
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """The names in an option that is repeated, or holds several between commas or spaces."""
+    return " ".join(values or ()).replace(",", " ").split()

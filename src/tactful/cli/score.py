@@ -11,17 +11,13 @@ def score(
     files: Annotated[
         list[str], typer.Argument(metavar="FILE", help="Tables or plain text; - is standard input.")
     ],
-    output: Annotated[
-        Path | None, typer.Option("--output", "-o", metavar="OUT", help="Its suffix picks the format.")
-    ] = None,
-    format: Annotated[str | None, typer.Option(metavar="NAME", help="csv, tsv, jsonl or parquet.")] = None,
+    output: options.Output = None,
+    format: options.Format = None,
     model: options.Model = "default",
     language: options.Language = None,
     threshold: options.Threshold = None,
     spans: Annotated[bool, typer.Option("--spans", help="Add the offsets of the offending words.")] = False,
-    verbatim: Annotated[
-        bool, typer.Option("--verbatim", help="Put no apostrophe before cells that look like formulas.")
-    ] = False,
+    verbatim: options.Verbatim = False,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = "utf-8",
     no_header: options.NoHeader = False,

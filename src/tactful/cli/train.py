@@ -21,6 +21,10 @@ def train(
     overwrite: Annotated[
         bool, typer.Option("--overwrite", help="Replace a model that is already there.")
     ] = False,
+    encoder: options.Encoder = None,
+    vectors: options.Vectors = None,
+    unlabelled: options.Unlabelled = None,
+    cache: options.Cache = None,
     clean: options.Clean = None,
     language: options.Language = None,
     labels: options.GoldFiles = None,
@@ -35,19 +39,29 @@ def train(
     """Train a model on your own labels, and print how it does on held-out rows."""
     if bool(files) == (data is not None):
         raise InputError("give either files to train on, or --data for a recipe's public corpora")
-    from tactful.cli.figures import print_figures
+    from tactful.cli.figures import print_tables
     from tactful.cli.inputs import read_labelled
     from tactful.learn.build import Build
+    from tactful.learn.needs import Resources
     from tactful.recipes import load_recipe
+    from tactful.study.tables import evaluation_tables
 
-    build = Build(load_recipe(recipe), output, overwrite, language, seed)
+    resources = Resources(encoder, tuple(vectors or ()), tuple(unlabelled or ()))
+    settings = resources.applied(load_recipe(recipe))
+    resources.check_used(settings)
+    build = Build(settings, output, overwrite, language, seed, cache)
     if data is not None:
         manifest = build.from_corpora(data)
     else:
-        tables = read_labelled(files or (), labels, encoding, no_header, text_column, label_column, id_column)
+        columns = text_column, label_column, id_column
+        tables = read_labelled(
+            files or (), labels, encoding, no_header, *columns, rule=settings.confidences, seed=seed
+        )
         manifest = build.from_files(tables, clean, notify)
     if json:
         print_json({"model": manifest.model_id, **manifest.metrics})
+    elif manifest.metrics:
+        print_tables(f"Held-out results of {manifest.model_id}", evaluation_tables(manifest.metrics))
     else:
-        print_figures(f"Held-out results of {manifest.model_id}", manifest.metrics)
+        notify("the recipe holds no rows out; measure the model with `tactful evaluate` or `tactful compare`")
     notify(f"saved the model and its card in {output}; its clean label is {manifest.labels[0]!r}")

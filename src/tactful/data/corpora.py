@@ -1,11 +1,14 @@
 """The public corpora in a data folder, as frames of `text`, `language` and `offensive` (1, 0 or null)."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import msgspec
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tactful.data.labelled import LabelledTables
 from tactful.data.labels import MISSING
@@ -14,6 +17,8 @@ from tactful.data.written import written_posts
 from tactful.errors import RecipeError
 
 WRITTEN = "written"
+
+Split = Literal["train", "test"]
 
 
 class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,6 +30,10 @@ class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     train: tuple[str, ...] = ()
     test: tuple[str, ...] = ()
     reserved: tuple[str, ...] = ()
+    #: For files with no header: the positions of the text and the label.
+    columns: tuple[str, str] | None = None
+    #: Its labels say only what is hate, so the other rows may be offensive or not.
+    marks_hate: bool = False
 
 
 @cache
@@ -35,21 +44,23 @@ def catalogue() -> dict[str, Corpus]:
     return public | {WRITTEN: Corpus("model-written and model-labelled for tactful", "Apache-2.0")}
 
 
-def load_corpus(data: Path, name: str, split: Literal["train", "test"] = "train") -> pl.DataFrame:
-    if name == WRITTEN:
-        return written_posts()
+def read_split(data: Path, name: str, split: Split) -> LabelledTables:
     corpus = catalogue().get(name)
     if corpus is None or not getattr(corpus, split):
         known = [other for other, entry in catalogue().items() if getattr(entry, split) or other == WRITTEN]
         raise RecipeError(f"no corpus {name!r} to {split} on; choose from {', '.join(known)}")
-    files = [_files(data, corpus, entry) for entry in getattr(corpus, split)]
-    rows = LabelledTables(
-        [read_table(posts) for posts, *_ in files],
-        [read_table(gold) for _, *golds in files for gold in golds],
-    )
+    return _read(data, corpus, getattr(corpus, split))
+
+
+def load_corpus(data: Path, name: str, split: Split = "train") -> pl.DataFrame:
+    if name == WRITTEN:
+        return written_posts()
+    rows, corpus = read_split(data, name, split), catalogue()[name]
     columns: dict[str, pl.Expr | pl.Series]
     if corpus.language:
-        columns = {"language": pl.lit(corpus.language), "offensive": pl.Series(rows.labels().as_flags(None))}
+        flags = pl.Series(rows.labels().as_flags(None))
+        offensive = flags.replace(0, MISSING) if corpus.marks_hate else flags
+        columns = {"language": pl.lit(corpus.language), "offensive": offensive}
     else:
         frame = pl.concat(table.frame for table in rows.tables)
         columns = {
@@ -66,12 +77,11 @@ class TrainingCorpora:
     def __init__(self, data: Path) -> None:
         self._data = data
         self._loaded: dict[str, pl.DataFrame] = {}
-        entries = [
-            (corpus, entry) for corpus in catalogue().values() for entry in corpus.test + corpus.reserved
-        ]
-        texts = LabelledTables(
-            [read_table(_files(data, corpus, entry)[0]) for corpus, entry in entries]
-        ).texts()
+        texts = pl.concat(
+            _read(data, corpus, [entry]).texts()
+            for corpus in catalogue().values()
+            for entry in corpus.test + corpus.reserved
+        )
         self._reserved = pl.select(text_key(pl.lit(texts))).to_series().drop_nulls().implode()
 
     def load(self, name: str) -> pl.DataFrame:
@@ -81,11 +91,24 @@ class TrainingCorpora:
         return self._loaded[name]
 
 
-def _files(data: Path, corpus: Corpus, entry: str) -> list[Path]:
-    return [data / corpus.folder / name for name in entry.split(" + ")]
+def _read(data: Path, corpus: Corpus, entries: Sequence[str]) -> LabelledTables:
+    files = [
+        [
+            read_table(data / corpus.folder / name, has_header=not corpus.columns)
+            for name in entry.split(" + ")
+        ]
+        for entry in entries
+    ]
+    golds = [gold for _, *golds in files for gold in golds]
+    return LabelledTables([posts for posts, *_ in files], golds, *corpus.columns or ())
 
 
 def text_key(text: pl.Expr) -> pl.Expr:
     """The same for texts that differ only in case, punctuation, spacing, mentions and links."""
     bare = text.str.to_lowercase().str.replace_all(r"@\w+|\burl\b|https?://\S+|<lf>|[\p{P}\s]+", "")
     return pl.when(bare != "").then(bare).otherwise(text)
+
+
+def are_among(texts: pl.Series, others: pl.Series) -> NDArray[np.bool_]:
+    is_among = text_key(pl.lit(texts)).is_in(text_key(pl.lit(others)).implode())
+    return pl.select(is_among.fill_null(False)).to_series().to_numpy()

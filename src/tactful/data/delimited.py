@@ -48,4 +48,5 @@ def read_delimited(
         lines=records.lines[is_row] + first_row + 1,
         is_malformed=~np.isin(records.widths[is_row], (0, len(names))),
         title_lines=max(first_row - 1, 0),
+        is_plain_text=not (is_table or delimiter or first_row),
     )

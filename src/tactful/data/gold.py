@@ -21,18 +21,20 @@ def gold_labels(table: Table, gold: Table, label_column: str | None, id_column: 
     if own_ids is None or gold_ids is None or only_column:
         return _by_line(table, gold, labels)
 
-    pairs = pl.DataFrame({"id": _ids(gold, gold_ids), "label": labels}).drop_nulls("id").unique()
+    pairs = pl.DataFrame({"id": plain_ids(gold, gold_ids), "label": labels}).drop_nulls("id").unique()
     if len(repeated := pairs.filter(pl.col("id").is_duplicated())):
         raise InputError(f"{gold.name} gives id {repeated['id'].min()!r} more than one label")
     matched = (
-        _ids(table, own_ids).to_frame("id").join(pairs, on="id", how="left", maintain_order="left")["label"]
+        plain_ids(table, own_ids)
+        .to_frame("id")
+        .join(pairs, on="id", how="left", maintain_order="left")["label"]
     )
     if matched.null_count() == len(matched):
         raise InputError(f"no id in {table.name} has a label in {gold.name}")
     return matched.rename(labels.name)
 
 
-def _ids(table: Table, column: str) -> pl.Series:
+def plain_ids(table: Table, column: str) -> pl.Series:
     return table.strings(column).str.strip_chars().str.replace(r"^(\d+)\.0+$", "$1")
 
 

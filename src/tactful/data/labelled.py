@@ -21,16 +21,17 @@ Notify = Callable[[str], None]
 @dataclass(frozen=True)
 class LabelledTables:
     tables: Sequence[Table]
-    golds: Sequence[Table] = ()  # One for each table, or none if the labels are in the tables.
+    golds: Sequence[
+        Table
+    ] = ()  # One for each table that has no `own_labels`, or none if the labels are in the tables.
     text_column: str | None = None
     label_column: str | None = None
     id_column: str | None = None
 
     def __post_init__(self) -> None:
-        if self.golds and len(self.golds) != len(self.tables):
-            raise InputError(
-                f"give --labels once for each of the {len(self.tables)} files, in the same order"
-            )
+        needed = sum(table.own_labels is None for table in self.tables)
+        if self.golds and len(self.golds) != needed:
+            raise InputError(f"give --labels once for each of the {needed} files, in the same order")
 
     def has(self, role: Role, given: str | None = None) -> bool:
         return all(table.has(role, given) for table in self.tables)
@@ -41,12 +42,20 @@ class LabelledTables:
     def texts(self) -> pl.Series:
         return self.column(TEXT, self.text_column)
 
+    def label_cells(self) -> pl.Series:
+        golds = iter(self.golds)
+
+        def cells(table: Table) -> pl.Series:
+            if table.own_labels is not None:
+                return table.own_labels
+            if self.golds:
+                return gold_labels(table, next(golds), self.label_column, self.id_column)
+            return table.strings(table.require(LABEL, self.label_column))
+
+        return pl.concat(map(cells, self.tables))
+
     def labels(self) -> Labels:
-        if not self.golds:
-            return parse_labels(self.column(LABEL, self.label_column))
-        pairs = zip(self.tables, self.golds, strict=True)
-        columns = [gold_labels(table, gold, self.label_column, self.id_column) for table, gold in pairs]
-        return parse_labels(pl.concat(columns))
+        return parse_labels(self.label_cells())
 
     def usable_rows(
         self, labels: Labels, statuses: NDArray[np.int8], notify: Notify, **others: NDArray[np.bool_]

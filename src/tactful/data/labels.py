@@ -13,6 +13,8 @@ from tactful.errors import InputError
 
 MISSING = -1
 MOST_LABELS = 64
+#: The names of the labels where a corpus or a rule gives only a yes or a no.
+FLAGS = ["NOT", "OFF"]
 
 _NO = frozenset(("not", "not_off", "not_offensive", "non_offensive", "0", "false", "no"))
 _YES = frozenset(("off", "offensive", "1", "true", "yes"))

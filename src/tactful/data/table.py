@@ -1,5 +1,6 @@
 """A file's rows in memory, with the line that each came from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -24,6 +25,18 @@ class Table:
     #: Columns of JSON values with no one type, which are kept as JSON text.
     json_columns: frozenset[str] = field(default_factory=frozenset)
     title_lines: int = 0  # Those above the header.
+    is_plain_text: bool = False  # A post on each line, with no header and no quoting.
+    own_labels: pl.Series | None = None  # Made from votes or confidences, where no column holds labels.
+    is_inferred: bool = False  # Whether they are made from confidences.
+
+    def select(self, rows: NDArray[np.bool_]) -> "Table":
+        return replace(
+            self,
+            frame=self.frame.filter(rows),
+            lines=self.lines[rows],
+            is_malformed=self.is_malformed[rows],
+            own_labels=None if self.own_labels is None else self.own_labels.filter(rows),
+        )
 
     def has(self, role: Role, given: str | None = None) -> bool:
         return len(matching_columns(self.frame.columns, role, given)) == 1
@@ -89,3 +102,15 @@ class Table:
         named = ", ".join(map(str, lines[:_LINES_NAMED])) + ", …" * (len(lines) > _LINES_NAMED)
         unit = "row" if self.format == "parquet" else "line"
         return f"{self.name}: {len(lines):,} {what} row{plural} ({unit}{plural} {named})"
+
+
+def stacked(parts: Sequence[Table]) -> Table:
+    """Parts of one file, as one table."""
+    labels = [part.own_labels for part in parts if part.own_labels is not None]
+    return replace(
+        parts[0],
+        frame=pl.concat(part.frame for part in parts),
+        lines=np.concatenate([part.lines for part in parts]),
+        is_malformed=np.concatenate([part.is_malformed for part in parts]),
+        own_labels=pl.concat(labels) if labels else None,
+    )

@@ -21,6 +21,11 @@ _NUMBER = r"^[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?$"
 _ROWS_AT_ONCE = 100_000
 
 
+def check_not_input(output: Path, inputs: Iterable[str | Path]) -> None:
+    if output.exists() and any(Path(name).exists() and output.samefile(name) for name in inputs):
+        raise InputError(f"{output} is also an input; write the results to another file")
+
+
 @contextmanager
 def open_output(path: Path | None) -> Iterator[IO[bytes]]:
     """Standard output for None, or a file that appears under its name only once it is complete."""
@@ -69,10 +74,16 @@ def write_frame(
                 header = _select(pl.DataFrame(), (_guarded(pl.lit(name), verbatim) for name in rows.columns))
                 header.write_csv(buffer, include_header=False, separator=separator)
             _cells(rows, json_columns, verbatim).write_csv(buffer, include_header=False, separator=separator)
-        if stream.isatty():
-            stream.write(CONTROLS.sub("\ufffd", buffer.getvalue().decode()).encode())
-        else:
-            stream.write(buffer.getbuffer())
+        _write(buffer.getvalue(), stream)
+
+
+def write_lines(texts: pl.Series, stream: IO[bytes]) -> None:
+    lines = texts.fill_null("").str.replace_all(r"\r\n?|\n", " ") + "\n"
+    _write(lines.str.join().item().encode(), stream)
+
+
+def _write(content: bytes, stream: IO[bytes]) -> None:
+    stream.write(CONTROLS.sub("\ufffd", content.decode()).encode() if stream.isatty() else content)
 
 
 def _select(frame: pl.DataFrame, columns: Iterable[pl.Expr]) -> pl.DataFrame:

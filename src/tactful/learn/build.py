@@ -15,7 +15,10 @@ from tactful.languages import LANGUAGES
 from tactful.learn.card import model_card
 from tactful.learn.examples import Examples, corpus_source, from_corpora, from_files
 from tactful.learn.identifier import fit_identifier
-from tactful.learn.training import steps_before_scorer, train
+from tactful.learn.needs import check_needs, note_missing_vectors, with_paths
+from tactful.learn.store import Store, default_cache, key_of
+from tactful.learn.training import manifest_steps, train
+from tactful.learn.workshop import Workshop
 from tactful.recipes.schema import Recipe
 from tactful.scorers.folder import Manifest, Source, check_destination, write_folder
 from tactful.scorers.language import Identifier
@@ -34,18 +37,19 @@ class Build:
     overwrite: bool = False
     language: str | None = None
     seed: int = 0
+    cache: Path | None = None
 
     def __post_init__(self) -> None:
         # What would fail after training fails before it.
-        steps_before_scorer(self.recipe)
         check_destination(self.folder, self.overwrite)
+        check_needs(self.recipe)
 
     def from_files(self, files: LabelledTables, clean: str | None, notify: Notify) -> Manifest:
         if self.recipe.corpora:
             notify("the recipe's corpora are read only with --data; training on your rows alone")
         fast = load("fast")
         return self._finish(
-            from_files(files, clean, self.language, fast.scorer, notify), *_identifier_of(fast)
+            from_files(files, clean, self.language, fast.scorer, notify), *identifier_of(fast)
         )
 
     def from_corpora(self, data: Path) -> Manifest:
@@ -55,7 +59,7 @@ class Build:
         examples = from_corpora(corpora, self.recipe.corpora)
         settings = self.recipe.identifier
         if settings is None:
-            return self._finish(examples, *_identifier_of(load("fast")))
+            return self._finish(examples, *identifier_of(load("fast")))
         frames = {name: corpora.load(name) for name in settings.corpora}
         sources = [corpus_source(name, len(frame), _IDENTIFICATION) for name, frame in frames.items()]
         return self._finish(
@@ -65,7 +69,12 @@ class Build:
     def _finish(
         self, examples: Examples, identifier: Identifier, identifier_sources: list[Source]
     ) -> Manifest:
-        trained = train(examples, self.recipe, identifier, self.language, self.seed)
+        note_missing_vectors(self.recipe)
+        store = Store(
+            self.cache or default_cache(), f"train-{key_of(str(self.folder.resolve()))}", keeps_results=False
+        )
+        workshop = Workshop(store, identifier, examples.labels, self.language, self.seed)
+        trained = train(examples.frame, self.recipe, workshop)
         counts = dict(examples.frame["language"].value_counts().iter_rows())
         enough = min(_SUPPORTED_SHARE * len(examples.frame), _SUPPORTED_ROWS)
         manifest = Manifest(
@@ -76,16 +85,23 @@ class Build:
             reports_label=examples.reports_label,
             languages=[language for language in LANGUAGES if counts.get(language, 0) >= enough],
             thresholds=trained.thresholds,
-            steps=steps_before_scorer(self.recipe),
-            recipe=msgspec.to_builtins(self.recipe),
+            steps=manifest_steps(self.recipe),
+            recipe=msgspec.to_builtins(with_paths(self.recipe, _without_folders)),
             seed=self.seed,
             sources=examples.sources + identifier_sources,
             metrics=trained.metrics,
         )
-        return write_folder(self.folder, trained.scorer, manifest, model_card, self.overwrite)
+        manifest = write_folder(self.folder, trained.scorer, manifest, model_card, self.overwrite)
+        store.finish()
+        return manifest
 
 
-def _identifier_of(fast: Detector) -> tuple[Identifier, list[Source]]:
+def _without_folders(name: str) -> str:
+    """A model folder names no path outside itself."""
+    return Path(name).resolve().name if Path(name).exists() else name
+
+
+def identifier_of(fast: Detector) -> tuple[Identifier, list[Source]]:
     assert isinstance(fast.scorer, NgramScorer)
     return fast.scorer.identifier, [
         source for source in fast.manifest.sources if source.use == _IDENTIFICATION

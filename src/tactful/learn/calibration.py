@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.detector import choose_labels, offence_scores
+from tactful.detector import choose_labels
 from tactful.languages import LANGUAGES
 from tactful.metrics import Indices, macro_f1
-from tactful.scorers.base import Calibration
+from tactful.scorers.base import Calibration, offence_scores, softmax
 
 Floats = NDArray[np.float64]
 
@@ -19,24 +19,9 @@ _SHARED_PRIOR, _LANGUAGE_PRIOR = 0.2, 30.0
 _SHARED_ROWS, _LANGUAGE_ROWS = 20, 1000
 
 
-def log_odds(probabilities: NDArray[np.float32]) -> Floats:
-    """Of each label against the clean one."""
-    logs = np.log(np.maximum(probabilities, 1e-30), dtype=np.float64)
-    odds: Floats = logs[:, 1:] - logs[:, :1]
-    return odds
-
-
 def _probabilities(odds: Floats) -> Floats:
     """Of the labels but the clean one."""
-    top = odds.max(axis=1, keepdims=True, initial=0)
-    powers = np.exp(odds - top)
-    shares: Floats = powers / (np.exp(-top) + powers.sum(axis=1, keepdims=True))
-    return shares
-
-
-def apply_calibration(calibration: Calibration, odds: Floats, languages: Indices) -> NDArray[np.float32]:
-    others = _probabilities(odds * calibration.scales[languages, None] + calibration.biases[languages])
-    return np.column_stack((1 - others.sum(axis=1), others)).astype(np.float32)
+    return softmax(np.column_stack((np.zeros(len(odds)), odds)), np.float64)[:, 1:]
 
 
 def fit_calibration(odds: Floats, targets: Indices, languages: Indices) -> Calibration:

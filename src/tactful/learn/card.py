@@ -7,18 +7,41 @@ from tactful.metrics import percent, percent_with_interval
 from tactful.scorers.folder import Manifest
 from tactful.terminal import printable
 
-_LIMITS = """\
-## Limits
-
+_READS_NGRAMS = """\
 - It reads character n-grams and single words, not meaning. It misses abuse that has no telling word,
   and flags posts that quote or condemn an insult.
-- It repeats its training labels' biases, against dialects and against posts that name a group.
-- Scores are calibrated for posts like the held-out ones. Where offence is rarer, they run high.
-- Have a person review a verdict before it costs anyone anything.
 """
+_BIASES = "- It repeats its training labels' biases, against dialects and against posts that name a group.\n"
+_CALIBRATED = (
+    "- Scores are calibrated for posts like the held-out ones. Where offence is rarer, they run high.\n"
+)
+_NOT_CALIBRATED = (
+    "- Its recipe fixes the threshold, so its scores rank posts and are not calibrated probabilities.\n"
+)
+_REVIEW = "- Have a person review a verdict before it costs anyone anything.\n"
 
 
 def model_card(manifest: Manifest) -> str:
+    is_calibrated = manifest.recipe["threshold"] is None
+    sections = [
+        f"# {_plain(manifest.model_id)}",
+        f"A tactful model, trained with version {manifest.tactful_version} and seed {manifest.seed}."
+        " `manifest.json` holds its recipe.",
+        f"- Labels: {_plain(', '.join(manifest.labels))}. The first is the clean one.\n"
+        f"- Languages: {', '.join(manifest.languages)}. A post in any other is `unsupported_language`.",
+        "## Held-out results",
+        *(_results(manifest, is_calibrated) if manifest.metrics else ["None: its recipe holds no rows out."]),
+    ]
+    for use in dict.fromkeys(source.use for source in manifest.sources):
+        sources = [source for source in manifest.sources if source.use == use]
+        rows = [(source.name, f"{source.rows:,}", source.credit, source.terms) for source in sources]
+        sections += [f"## Training data: {use}", _table(("Corpus", "Rows", "Credit", "Terms"), rows)]
+    limits = _READS_NGRAMS * (manifest.scorer["kind"] == "ngram") + _BIASES
+    limits += (_CALIBRATED if is_calibrated else _NOT_CALIBRATED) + _REVIEW
+    return "\n\n".join([*sections, "## Limits", limits])
+
+
+def _results(manifest: Manifest, is_calibrated: bool) -> list[str]:
     metrics = manifest.metrics
     by_language = [
         (
@@ -33,15 +56,10 @@ def model_card(manifest: Manifest) -> str:
         (label, f"{figures['rows']:,}", *(percent(figures[name]) for name in ("precision", "recall", "f1")))
         for label, figures in metrics["classes"].items()
     ]
-    sections = [
-        f"# {_plain(manifest.model_id)}",
-        f"A tactful model, trained with version {manifest.tactful_version} and seed {manifest.seed}."
-        " `manifest.json` holds its recipe.",
-        f"- Labels: {_plain(', '.join(manifest.labels))}. The first is the clean one.\n"
-        f"- Languages: {', '.join(manifest.languages)}. A post in any other is `unsupported_language`.",
-        "## Held-out results",
+    fitted = "a model, a calibration and a threshold" if is_calibrated else "a model"
+    return [
         f"From {manifest.recipe['folds']}-fold cross-validation on training rows: each row is judged by"
-        " a model, a calibration and a threshold fitted without it. The saved model then learnt from all"
+        f" {fitted} fitted without it. The saved model then learnt from all"
         " rows. Intervals are 95% bootstrap intervals."
         f" Calibration error (15 bins): {metrics['calibration_error']:.3f}.",
         _table(
@@ -50,11 +68,6 @@ def model_card(manifest: Manifest) -> str:
         ),
         _table(("Label", "Rows", "Precision", "Recall", "F1"), by_label),
     ]
-    for use in dict.fromkeys(source.use for source in manifest.sources):
-        sources = [source for source in manifest.sources if source.use == use]
-        rows = [(source.name, f"{source.rows:,}", source.credit, source.terms) for source in sources]
-        sections += [f"## Training data: {use}", _table(("Corpus", "Rows", "Credit", "Terms"), rows)]
-    return "\n\n".join([*sections, _LIMITS])
 
 
 def _plain(value: object) -> str:

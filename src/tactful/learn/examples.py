@@ -6,10 +6,11 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from tactful.data.corpora import TrainingCorpora, catalogue
+from tactful.data.corpora import TrainingCorpora, are_among, catalogue
 from tactful.data.labelled import LabelledTables, Notify
-from tactful.data.labels import Labels, listing
+from tactful.data.labels import FLAGS, MISSING, Labels, listing
 from tactful.errors import InputError
 from tactful.languages import LANGUAGES, language_index
 from tactful.recipes.schema import CorpusUse
@@ -22,7 +23,8 @@ _FEWEST_ROWS, _FEWEST_PER_LABEL = 20, 5
 
 @dataclass(frozen=True)
 class Examples:
-    #: `text`, `language`, `target` (into `labels`), `weight`, whether it `calibrates`, and its `corpus`.
+    #: `text`, `language`, `target` (into `labels`), `weight`, whether it `calibrates`, its `corpus`,
+    #: and whether its label `is_inferred` from a confidence.
     frame: pl.DataFrame
     labels: list[str]  # The clean one first.
     reports_label: bool
@@ -35,7 +37,8 @@ def from_files(
     """`reader` only tells each row's language, and whether it can be read."""
     texts, labels = files.texts(), files.labels()
     _, languages, statuses, _ = reader.predict(texts, language_index(language))
-    is_usable = files.usable_rows(labels, statuses, notify)
+    is_inferred = np.concatenate([np.full(len(table.frame), table.is_inferred) for table in files.tables])
+    is_usable = files.usable_rows(labels, statuses, notify, overruled=_overruled(texts, labels, is_inferred))
     labels = labels.select(is_usable)
     _check_enough(labels)
     clean_index = labels.clean_index(clean)
@@ -44,22 +47,33 @@ def from_files(
             f"cannot tell which of {listing(labels.names)} is the clean label; name it with --clean"
         )
     labels = labels.with_first(clean_index)
-    frame = (
-        texts.filter(is_usable)
-        .to_frame("text")
-        .with_columns(
-            language=pick(LANGUAGES, languages[is_usable]),
-            target=labels.indices,
-            weight=1.0,
-            calibrates=True,
-            corpus=pl.lit(None, pl.String),
-        )
-    )
+    frame = labelled_rows(texts.filter(is_usable), pick(LANGUAGES, languages[is_usable]), labels.indices)
+    frame = frame.with_columns(is_inferred=is_inferred[is_usable])
     sources = [
         Source(Path(table.name).name, int(rows.sum()), "labels", "not recorded", "not recorded")
         for table, rows in zip(files.tables, files.by_table(is_usable), strict=True)
     ]
     return Examples(frame, labels.names, True, sources)
+
+
+def labelled_rows(
+    texts: pl.Series, languages: pl.Series | pl.Expr, targets: NDArray[np.int64]
+) -> pl.DataFrame:
+    return texts.to_frame("text").with_columns(
+        language=languages,
+        target=targets,
+        weight=1.0,
+        calibrates=True,
+        corpus=pl.lit(None, pl.String),
+        is_inferred=False,
+    )
+
+
+def _overruled(texts: pl.Series, labels: Labels, is_inferred: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Rows labelled from a confidence whose text a person labelled too. They would give its fold away."""
+    if not is_inferred.any():
+        return is_inferred
+    return is_inferred & are_among(texts, texts.filter(~is_inferred & (labels.indices != MISSING)))
 
 
 def _check_enough(labels: Labels) -> None:
@@ -77,12 +91,13 @@ def _check_enough(labels: Labels) -> None:
 def from_corpora(corpora: TrainingCorpora, uses: Sequence[CorpusUse]) -> Examples:
     frames, sources = [], []
     for use in uses:
-        posts = corpora.load(use.name).drop_nulls("offensive").rename({"offensive": "target"})
+        known = corpora.load(use.name).drop_nulls("offensive")
+        posts = labelled_rows(known["text"], known["language"], known["offensive"].to_numpy())
         frames.append(
             posts.with_columns(weight=use.weight, calibrates=use.calibrates, corpus=pl.lit(use.name))
         )
         sources.append(corpus_source(use.name, len(posts), "labels"))
-    return Examples(pl.concat(frames), ["NOT", "OFF"], False, sources)
+    return Examples(pl.concat(frames), FLAGS, False, sources)
 
 
 def corpus_source(name: str, rows: int, use: str) -> Source:

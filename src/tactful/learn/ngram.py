@@ -16,7 +16,7 @@ from tactful.learn.ngram_kernel import (
     renumber,
     scratch_for,
 )
-from tactful.recipes.schema import NgramSettings
+from tactful.recipes.learners import NgramSettings
 from tactful.scorers.language import Identifier
 from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.ngram_kernel import Head

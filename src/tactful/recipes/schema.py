@@ -1,28 +1,23 @@
 """What a recipe may say. docs/recipes.md explains each setting."""
 
+from collections.abc import Callable, Iterator
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta
+from msgspec.structs import replace
 
-Positive = Annotated[float, Meta(gt=0, le=1000)]
-NotNegative = Annotated[float, Meta(ge=0, le=1000)]
-Share = Annotated[float, Meta(gt=0, le=1)]
-Epochs = Annotated[int, Meta(ge=1, le=1000)]
-Words = Annotated[int, Meta(ge=1, le=1_000_000)]
-Bits = Annotated[int, Meta(ge=4, le=20)]
-
-
-class Settings(Struct, frozen=True, forbid_unknown_fields=True):
-    pass
-
-
-class NgramSettings(Settings, frozen=True, tag_field="kind", tag="ngram"):
-    bits: Bits = 18
-    epochs: Epochs = 3
-    rate: Positive = 0.003
-    whole_up_to: Words = 64
-    window: Words = 2
-    window_penalty: NotNegative = 3.3
+from tactful.recipes.learners import (
+    BaggingSettings,
+    EncoderSettings,
+    FastTextSettings,
+    ForestSettings,
+    LearnerSettings,
+    LogisticSettings,
+    NetSettings,
+    NgramSettings,
+    SvmSettings,
+)
+from tactful.recipes.values import Bits, Count, Epochs, Folds, Positive, Probability, Settings, Share
 
 
 class CorpusUse(Settings, frozen=True):
@@ -47,12 +42,74 @@ class IdentifierSettings(Settings, frozen=True):
     other_bias: Annotated[float, Meta(ge=-100, le=100)] = 0.0
 
 
+class ConfidenceRule(Settings, frozen=True):
+    """How a mean confidence and its deviation, as in SOLID, become a label."""
+
+    offensive_from: Probability = 0.4
+    clean_up_to: Probability | None = None
+    max_std: Probability = 0.15
+    balanced_sample: Annotated[int, Meta(ge=2)] | None = None
+
+    def __post_init__(self) -> None:
+        if self.clean_up_to is not None and self.clean_up_to >= self.offensive_from:
+            raise ValueError("`clean_up_to` must be under `offensive_from`")
+
+
+class Combiner(LearnerSettings, frozen=True):
+    members: "Annotated[tuple[Recipe, ...], Meta(min_length=2, max_length=32)]"
+
+
+class ValenceSettings(Combiner, frozen=True, tag="valence"):
+    members: "Annotated[tuple[Recipe, ...], Meta(min_length=1, max_length=1)]"
+    words: Count = 160
+
+
+class VoteSettings(Combiner, frozen=True, tag="vote"):
+    pass
+
+
+class WeightedMeanSettings(Combiner, frozen=True, tag="weighted-mean"):
+    folds: Folds = 5
+
+
 class Recipe(Settings, frozen=True):
     description: str = ""
     version: Annotated[str, Meta(pattern=r"^[\w.]{1,32}$")] = "1"
     steps: tuple[str, ...] = ("normalize",)
-    folds: Annotated[int, Meta(ge=2, le=20)] = 5
-    learner: NgramSettings = NgramSettings()
+    folds: Annotated[int, Meta(ge=0, le=20)] = 5
+    threshold: Probability | None = None
+    learner: (
+        NgramSettings
+        | FastTextSettings
+        | SvmSettings
+        | LogisticSettings
+        | ForestSettings
+        | BaggingSettings
+        | NetSettings
+        | EncoderSettings
+        | ValenceSettings
+        | VoteSettings
+        | WeightedMeanSettings
+    ) = NgramSettings()
+    learns_from: Literal["all", "labels", "confidences"] = "all"
+    confidences: ConfidenceRule = ConfidenceRule()
     variants: tuple[VariantUse, ...] = ()
     corpora: tuple[CorpusUse, ...] = ()
     identifier: IdentifierSettings | None = None
+
+    def __post_init__(self) -> None:
+        if self.folds == 1 or (self.folds == 0 and self.threshold is None):
+            raise ValueError("`folds` must be at least 2, or 0 with a fixed `threshold`")
+
+    def parts(self) -> Iterator["Recipe"]:
+        """This recipe, its members and theirs."""
+        yield self
+        for member in self.learner.members if isinstance(self.learner, Combiner) else ():
+            yield from member.parts()
+
+    def changed(self, change: Callable[["Recipe"], "Recipe"]) -> "Recipe":
+        """A copy with a change made to each of its parts."""
+        if not isinstance(self.learner, Combiner):
+            return change(self)
+        members = tuple(member.changed(change) for member in self.learner.members)
+        return change(replace(self, learner=replace(self.learner, members=members)))

@@ -15,6 +15,8 @@ OK, UNSUPPORTED, EMPTY, TOO_LONG, MALFORMED = range(len(STATUSES))
 
 #: A row of post, start and end for each span, in the order of the posts.
 Spans = NDArray[np.int64]
+#: A word is marked if it scores at least this share of the post's highest word.
+MARKED_SHARE = 0.6
 
 
 class Prediction(NamedTuple):
@@ -47,6 +49,36 @@ class Calibration(NamedTuple):
 
     scales: NDArray[np.float64]
     biases: NDArray[np.float64]  # A column for each label but the clean one.
+
+    def apply(self, odds: NDArray[np.float64], languages: NDArray[Any]) -> NDArray[np.float32]:
+        odds = odds * self.scales[languages, None] + self.biases[languages]
+        return softmax(np.column_stack((np.zeros(len(odds)), odds)))
+
+
+def log_odds(probabilities: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Of each label against the clean one."""
+    logs = np.log(np.maximum(probabilities, 1e-30), dtype=np.float64)
+    odds: NDArray[np.float64] = logs[:, 1:] - logs[:, :1]
+    return odds
+
+
+def softmax(logits: NDArray[Any], dtype: type = np.float32) -> NDArray[Any]:
+    powers = np.exp(logits - logits.max(axis=1, keepdims=True), dtype=np.float64)
+    shares: NDArray[Any] = (powers / powers.sum(axis=1, keepdims=True)).astype(dtype)
+    return shares
+
+
+def offence_scores(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
+    """One minus the probability of the clean label, summed so that small scores keep their precision."""
+    scores: NDArray[np.float32] = np.minimum(probabilities[:, 1:].sum(axis=1), 1)
+    return scores
+
+
+def check_shape(name: str, array: NDArray[Any], dtype: type, *shape: int) -> NDArray[Any]:
+    """Compiled code checks no bounds, so whatever is loaded is checked first."""
+    if array.dtype != dtype or array.shape != shape:
+        raise ValueError(f"{name} has the wrong type or shape")
+    return array
 
 
 class Scorer(Protocol):

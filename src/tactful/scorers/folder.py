@@ -14,11 +14,12 @@ from tactful.errors import InputError, ModelError
 from tactful.languages import LANGUAGES
 from tactful.scorers.base import Scorer
 from tactful.scorers.ngram import NgramScorer
+from tactful.scorers.pipeline import PipelineScorer
 from tactful.text.steps import STEPS
 
 FORMAT = 1
 MANIFEST, CARD = "manifest.json", "README.md"
-_SCORERS: dict[str, type[Scorer]] = {NgramScorer.kind: NgramScorer}
+_SCORERS: dict[str, type[Scorer]] = {NgramScorer.kind: NgramScorer, PipelineScorer.kind: PipelineScorer}
 
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 

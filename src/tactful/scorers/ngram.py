@@ -11,7 +11,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from tactful.languages import LANGUAGES, UNKNOWN
-from tactful.scorers.base import Calibration, Prediction, Spans
+from tactful.scorers.base import Calibration, Prediction, Spans, check_shape
 from tactful.scorers.language import LANES, Identifier
 from tactful.scorers.ngram_kernel import Head, score_block, scratch_for
 from tactful.scorers.pooling import Pooling
@@ -63,7 +63,21 @@ class NgramScorer:
         )
         return replace(self, head=head)
 
+    @classmethod
+    def blank(cls, identifier: Identifier) -> Self:
+        """One that tells statuses and languages, and gives every post the same score."""
+        languages = len(LANGUAGES)
+        weights = np.zeros((1, 16), np.int16)
+        head = Head(
+            weights, np.ones(1), np.ones(languages), np.zeros((languages, 1)), hash_shift(weights.size)
+        )
+        return cls(identifier, head, Pooling(1, 1, 0.0))
+
     def save(self, folder: Path) -> dict[str, Any]:
+        (folder / _FILE).write_bytes(self.weights())
+        return self.pooling._asdict()
+
+    def weights(self) -> bytes:
         arrays: dict[str, NDArray[Any]] = {
             "weights": self.head.weights,
             "units": self.head.units,
@@ -72,12 +86,15 @@ class NgramScorer:
             "language_weights": self.identifier.weights,
             "language_biases": self.identifier.biases,
         }
-        (folder / _FILE).write_bytes(safetensors.numpy.save(arrays))
-        return self.pooling._asdict()
+        return safetensors.numpy.save(arrays)
 
     @classmethod
     def load(cls, files: Mapping[str, bytes], settings: Mapping[str, Any]) -> Self:
-        arrays = safetensors.numpy.load(files[_FILE])
+        return cls.from_weights(files[_FILE], settings)
+
+    @classmethod
+    def from_weights(cls, weights: bytes, settings: Mapping[str, Any]) -> Self:
+        arrays = safetensors.numpy.load(weights)
         labels, features = arrays["weights"].shape
         language_features = len(arrays["language_weights"])
         pooling = msgspec.convert([settings[name] for name in Pooling._fields], Pooling)
@@ -85,10 +102,7 @@ class NgramScorer:
             raise ValueError("a table or the window is empty")
 
         def array(name: str, dtype: type, *shape: int) -> NDArray[Any]:
-            # Compiled code checks no bounds, so every shape is checked here.
-            if arrays[name].dtype != dtype or arrays[name].shape != shape:
-                raise ValueError(f"{name} has the wrong type or shape")
-            return arrays[name]
+            return check_shape(name, arrays[name], dtype, *shape)
 
         identifier = Identifier(
             array("language_weights", np.uint64, language_features),

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactful.jit import at, inlined, kernel, routine, wide
-from tactful.scorers.base import OK, Prediction, Spans
+from tactful.scorers.base import MARKED_SHARE, OK, Prediction, Spans
 from tactful.scorers.language import Identifier
 from tactful.scorers.pooling import Pooling, pool, sum_words
 from tactful.scorers.reader import Reader, read_post, reader_for
@@ -19,8 +19,6 @@ from tactful.text.posts import Block
 from tactful.text.words import word_span
 from tactful.text.workspace import Codes, Ints, Workspace, most_codes
 
-# A word is marked if it scores at least this share of the post's highest word.
-_MARKED_SHARE = 0.6
 _KEPT, _KEPT_LENGTH = threading.local(), 5000
 
 
@@ -131,7 +129,7 @@ def _mark_words(
             peak = max(peak, running[word + 1] - running[word])
     for word in range(words):
         score = running[word + 1] - running[word]
-        if space.kinds[word] & (LETTER | DIGIT | SYMBOL) and score > 0 and score >= _MARKED_SHARE * peak:
+        if space.kinds[word] & (LETTER | DIGIT | SYMBOL) and score > 0 and score >= MARKED_SHARE * peak:
             spans[count, 0] = post
             spans[count, 1], spans[count, 2] = word_span(space, word)
             count += 1

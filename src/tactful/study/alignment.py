@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactful.data.labelled import Notify
-from tactful.data.labels import Labels, find_label, listing, renumber
-
-FLAGS = ["NOT", "OFF"]
+from tactful.data.labels import FLAGS, Labels, find_label, listing, renumber
 
 
 class Aligned(NamedTuple):

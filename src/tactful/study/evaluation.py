@@ -1,7 +1,7 @@
 """Comparing a model's verdicts, or another system's, with gold labels."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -9,16 +9,22 @@ from numpy.typing import NDArray
 
 from tactful.data.columns import LANGUAGE, TEXT, Role
 from tactful.data.labelled import LabelledTables, Notify
-from tactful.data.labels import MISSING, Labels, parse_labels
+from tactful.data.labels import FLAGS, MISSING, Labels, parse_labels
 from tactful.detector import Detector
 from tactful.errors import InputError
 from tactful.languages import LANGUAGES
 from tactful.metrics import calibration_error, operating_point, report
 from tactful.results import NONE, Results, pick
 from tactful.scorers.base import OK, UNSUPPORTED
-from tactful.study.alignment import FLAGS, align_with_labels, align_with_scored
+from tactful.study.alignment import align_with_labels, align_with_scored
 
 _PREDICTIONS = Role("predictions", ())
+
+
+class Judged(NamedTuple):
+    figures: dict[str, Any]
+    #: `file`, `line`, `text`, `spans`, `score`, and `truth` and `predicted` into the figures' labels.
+    rows: pl.DataFrame
 
 
 @dataclass(frozen=True)
@@ -31,18 +37,29 @@ class Evaluation:
     target_precision: float | None = None
     target_false_alarms: float | None = None
     seed: int = 0
+    marks_words: bool = False  # In the posts that a model flags wrongly.
 
-    def of_model(self, detector: Detector) -> dict[str, Any]:
+    def of_model(self, detector: Detector) -> Judged:
         results = self._judge(detector)
         gold = self.files.labels()
         rows = self.files.usable_rows(gold, results.statuses, self.notify)
         # A post in an unsupported language has no verdict under the threshold; here it is not flagged.
         said = Labels(list(results.labels), np.maximum(results.choices[rows], 0))
-        figures = self._measure(gold.select(rows), said, results.scores[rows], self._languages(results, rows))
+        figures, judged = self._measure(gold, rows, said, results.scores[rows], results)
+        if self.marks_words:
+            wrong = np.flatnonzero(
+                ((judged["predicted"] > 0) & (judged["predicted"] != judged["truth"])).to_numpy()
+            )
+            marked = detector.judge(
+                judged["text"].gather(wrong), language=self.language, threshold=0, spans=True
+            )
+            places = np.full(len(judged), NONE)
+            places[wrong] = np.arange(len(wrong))
+            judged = judged.with_columns(marked.columns()["spans"].extend_constant(None, 1).gather(places))
         unsupported = int(np.count_nonzero(results.statuses[rows] == UNSUPPORTED))
-        return {"model": detector.model, **figures, "skipped": int((~rows).sum()), "unsupported": unsupported}
+        return Judged({"model": detector.model, **figures, "unsupported": unsupported}, judged)
 
-    def of_column(self, column: str, detector: Detector) -> dict[str, Any]:
+    def of_column(self, column: str, detector: Detector) -> Judged:
         """Judge the labels or probabilities in a column. The detector only tells the rows' languages."""
         values = self.files.column(_PREDICTIONS, column)
         scores = self._as_scores(values)
@@ -60,8 +77,8 @@ class Evaluation:
             said = said.select(rows)
         else:
             said, scores = Labels(FLAGS, said.indices[rows]), scores[rows]
-        figures = self._measure(gold.select(rows), said, scores, self._languages(results, rows))
-        return {"predictions": column, **figures, "skipped": int((~rows).sum())}
+        figures, judged = self._measure(gold, rows, said, scores, results)
+        return Judged({"predictions": column, **figures}, judged)
 
     def _judge(self, detector: Detector) -> Results:
         return detector.judge(self.files.texts(), language=self.language, threshold=self.threshold)
@@ -86,13 +103,15 @@ class Evaluation:
     def _measure(
         self,
         gold: Labels,
+        rows: NDArray[np.bool_],
         said: Labels,
         scores: NDArray[Any] | None,
-        languages: pl.Series,
-    ) -> dict[str, Any]:
+        results: Results | None,
+    ) -> Judged:
         align = align_with_labels if scores is None else align_with_scored
-        truth, predicted, names = align(gold, said, self.clean, self.notify)
-        figures = report(truth, predicted, names, languages, self.seed)
+        truth, predicted, names = align(gold.select(rows), said, self.clean, self.notify)
+        figures = report(truth, predicted, names, self._languages(results, rows), self.seed)
+        figures["skipped"] = int((~rows).sum())
         if scores is not None:
             figures["calibration_error"] = calibration_error(truth > 0, scores)
         if self.target_precision is not None or self.target_false_alarms is not None:
@@ -106,4 +125,12 @@ class Evaluation:
                 precision=self.target_precision or 0,
                 false_alarm_rate=1 if self.target_false_alarms is None else self.target_false_alarms,
             )
-        return figures
+        places = pl.concat(
+            pl.DataFrame({"line": table.lines}).with_columns(file=pl.lit(table.name))
+            for table in self.files.tables
+        )
+        judged = places.with_columns(text=self.files.texts() if results else pl.lit(None, pl.String)).filter(
+            rows
+        )
+        score = pl.lit(None, pl.Float32) if scores is None else pl.Series(scores)
+        return Judged(figures, judged.with_columns(truth=truth, predicted=predicted, score=score, spans=None))

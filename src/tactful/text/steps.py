@@ -1,21 +1,35 @@
 """The steps that a recipe can name, and chains of them."""
 
-import re
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol, overload
 
 from tactful.errors import RecipeError
+from tactful.languages import language_index
+from tactful.text import cleaning
+from tactful.text.arabic import emoji, letters, nouns
 from tactful.text.normalize import normalized_words
-from tactful.text.posts import Posts, as_text, is_too_long
+from tactful.text.posts import Posts, as_posts, as_text, is_too_long
+from tactful.text.substitution import Piece
 
 Span = tuple[int, int]
-#: Some text of a step's output, and the span of its input that it comes from.
-Piece = tuple[str, int, int]
-#: A pure function of a text and, if it is known, the text's language.
-Step = Callable[[str, str | None], Iterable[Piece]]
 
 NORMALIZE = "normalize"
+
+
+class Stage(Protocol):
+    """A pure function of a text and, if it is known, the text's language."""
+
+    def rewrite(self, text: str, language: str | None) -> str: ...
+
+    def pieces(self, text: str, language: str | None) -> Iterable[Piece]:
+        """The same text, with where each part of it came from."""
+
+
+class Step(NamedTuple):
+    description: str
+    stages: tuple[Stage, ...]
 
 
 @dataclass(frozen=True)
@@ -43,8 +57,8 @@ def _source_of(position: int, offsets: list[int], pieces: list[Piece]) -> Span:
 
 def apply_steps(names: Sequence[str], text: str, language: str | None = None) -> Rewritten:
     stages = []
-    for name in names:
-        pieces = [piece for piece in find_step(name)(text, language) if piece[0]]
+    for stage in _stages(names):
+        pieces = [piece for piece in stage.pieces(text, language) if piece[0]]
         offsets = [0]
         for piece in pieces:
             offsets.append(offsets[-1] + len(piece[0]))
@@ -57,8 +71,30 @@ def rewrite_posts(names: Sequence[str], posts: Posts, language: str | None = Non
     """Apply steps to each post, but leave one that is too long for its scorer to refuse."""
     if not names:
         return posts
-    texts = map(as_text, posts)
-    return [text if is_too_long(text) else apply_steps(names, text, language).text for text in texts]
+    texts = list(map(as_text, posts))
+    rewritten = iter(rewrite_texts(names, [text for text in texts if not is_too_long(text)], language))
+    return [text if is_too_long(text) else next(rewritten) for text in texts]
+
+
+def rewrite_texts(names: Sequence[str], texts: Iterable[str], language: str | None = None) -> list[str]:
+    for stage in _stages(names):
+        texts = [stage.rewrite(text, language) for text in texts]
+    return list(texts)
+
+
+@overload
+def normalize(texts: str, steps: str | Sequence[str] = ..., *, language: str | None = ...) -> str: ...  # type: ignore[overload-overlap]
+@overload
+def normalize(
+    texts: Iterable[str | None], steps: str | Sequence[str] = ..., *, language: str | None = ...
+) -> list[str | None]: ...
+def normalize(texts: Any, steps: str | Sequence[str] = NORMALIZE, *, language: str | None = None) -> Any:
+    """A text, or a list or column of them, after these steps. A missing one is None; one over 1 MB stays."""
+    language_index(language)
+    posts = [texts] if isinstance(texts, str) else list(as_posts(texts))
+    rewritten = rewrite_posts([steps] if isinstance(steps, str) else steps, posts, language)
+    results = [new if isinstance(old, str) else None for old, new in zip(posts, rewritten, strict=True)]
+    return results[0] if isinstance(texts, str) else results
 
 
 def find_step(name: str) -> Step:
@@ -67,29 +103,67 @@ def find_step(name: str) -> Step:
     return STEPS[name]
 
 
-def _normalize(text: str, language: str | None) -> Iterable[Piece]:
-    for index, (word, start, end) in enumerate(normalized_words(text, language)):
-        yield " " if index else "", start, start
-        yield word, start, end
+def _stages(names: Sequence[str]) -> list[Stage]:
+    return [stage for name in names for stage in find_step(name).stages]
 
 
-def _blanking(pattern: str) -> Step:
-    """A step that puts a space for each match."""
-    expression = re.compile(pattern)
+class _Normalize:
+    def rewrite(self, text: str, language: str | None) -> str:
+        return " ".join(word for word, _, _ in normalized_words(text, language))
 
-    def step(text: str, language: str | None) -> Iterable[Piece]:
-        done = 0
-        for match in expression.finditer(text):
-            yield text[done : match.start()], done, match.start()
-            yield " ", *match.span()
-            done = match.end()
-        yield text[done:], done, len(text)
+    def pieces(self, text: str, language: str | None) -> Iterable[Piece]:
+        for index, (word, start, end) in enumerate(normalized_words(text, language)):
+            yield " " if index else "", start, start
+            yield word, start, end
 
-    return step
+
+def _tidying(description: str, *stages: Stage) -> Step:
+    return Step(description, (*stages, *cleaning.TIDY_SPACES))
 
 
 STEPS: dict[str, Step] = {
-    NORMALIZE: _normalize,
-    "strip-html": _blanking(r"</?[A-Za-z][^<>]*>"),
-    "strip-quoted-lines": _blanking(r"(?m)^[ \t]*(?:>|&gt;).*"),
+    NORMALIZE: Step("Fold case, accents, repeats and disguises, as the built-in models do.", (_Normalize(),)),
+    "strip-html": Step("Put a space for each HTML tag.", (cleaning.HTML_TAGS,)),
+    "strip-quoted-lines": Step("Put a space for each line that starts with >.", (cleaning.QUOTED_LINES,)),
+    "split-hashtags": _tidying("Drop a hashtag's # and split it at underscores.", cleaning.HASHTAGS),
+    "strip-punctuation-and-diacritics": _tidying(
+        "Remove diacritics and tatweel, and put a space for punctuation, symbols and emoji.",
+        letters.DIACRITICS,
+        cleaning.SYMBOLS,
+    ),
+    "standardize-arabic": Step(
+        "Write each form of alef, yeh, heh and kaf, and each joined shape, as its standard letter.",
+        (letters.PRESENTATION_FORMS, letters.STANDARD_LETTERS),
+    ),
+    "keep-arabic-words": _tidying(
+        "Remove each word that holds a character other than Arabic letters.", letters.OTHER_WORDS
+    ),
+    "strip-tweet-marks": _tidying(
+        "Remove mentions, links, digits, RT and <LF>.",
+        cleaning.MENTIONS_AND_LINKS,
+        cleaning.RETWEET_AND_LINE_MARKS,
+        cleaning.DIGITS,
+    ),
+    "emoji-to-arabic": _tidying(
+        "Write emoji and emoticons as their Arabic names.", emoji.EMOTICONS, emoji.EMOJI
+    ),
+    "dialect-to-msa": Step("Write listed dialect nouns in Modern Standard Arabic.", (nouns.DIALECT_NOUNS,)),
+    "categorize-animals": Step(
+        "Write each Arabic name of an animal as the word for animal.", (nouns.ANIMAL_NAMES,)
+    ),
+    "unify-arabic-letters": Step(
+        "Give alef, alef maqsura and ta marbuta one form each, and cut a repeated letter to two.",
+        (letters.UNIFIED_LETTERS, cleaning.REPEATED_LETTERS),
+    ),
+    "clean-and-split-hashtags": _tidying(
+        "Split hashtags, cut repeats, and remove tags, mentions, links, digits, diacritics and punctuation.",
+        cleaning.MENTIONS_AND_LINKS,
+        cleaning.HASHTAGS,
+        cleaning.RETWEET_AND_LINE_MARKS,
+        cleaning.HTML_TAGS,
+        cleaning.DIGITS,
+        letters.DIACRITICS,
+        cleaning.SYMBOLS_BUT_PICTURES,
+        cleaning.REPEATED_CHARACTERS,
+    ),
 }

@@ -1,0 +1,166 @@
+"""The training loop of nets and encoders. A killed run goes on from its checkpoint to the same weights."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+import safetensors.torch
+import torch
+from numpy.typing import NDArray
+
+from tactful.errors import RecipeError
+from tactful.learn.cpu import QuickDropout, keep_freed_memory
+from tactful.learn.progress import Progress
+from tactful.learn.task import Task
+from tactful.recipes.learners import Cycle
+from tactful.scorers.classifiers.batches import (
+    Inputs,
+    Rows,
+    bfloat16_where_native,
+    by_length,
+    device,
+    logits_of,
+)
+from tactful.terminal import notify
+
+CHECKPOINT_SECONDS = 60.0
+# Batches are cut from pools of about this many shuffled rows, sorted by length.
+_POOL_ROWS = 1600
+# A batch of more tokens is run in parts, each padded on its own, and their gradients are summed.
+_PART_TOKENS = 4096
+
+Tensors = dict[str, torch.Tensor]
+
+
+@dataclass(frozen=True)
+class Plan:
+    epochs: int
+    batch: int
+    #: The learning rate, from the number of a batch and the number of all.
+    rate: Callable[[int, int], float]
+    focal_gamma: float = 0.0
+    max_norm: float | None = None
+    #: These rows are not learnt from. Training stops after `patience` epochs that did no better on them.
+    development: Rows = field(default_factory=lambda: np.empty(0, np.intp))
+    patience: int = 0
+
+
+def cyclic_rate(least: float, cycle: Cycle, step: int) -> float:
+    """Smith's triangular cycle, whose height decays with each batch."""
+    height = 1 - abs(step / cycle.half_batches % 2 - 1)
+    return least + (cycle.top_rate - least) * height * cycle.decay**step
+
+
+def focal_loss(logits: torch.Tensor, targets: torch.Tensor, gamma: float) -> torch.Tensor:
+    """For each row. With a gamma of 0 it is the cross-entropy."""
+    losses = torch.nn.functional.cross_entropy(logits, targets, reduction="none")
+    return losses * (-torch.expm1(-losses)).clamp(min=1e-12) ** gamma if gamma else losses
+
+
+def shuffled_batches(
+    rows: Rows, lengths: NDArray[np.int64], size: int, rng: np.random.Generator
+) -> list[Rows]:
+    rows, pool = rng.permutation(rows), size * max(_POOL_ROWS // size, 1)
+    rows = rows[np.lexsort((lengths[rows], np.arange(len(rows)) // pool))]
+    return [rows[start : start + size] for start in rng.permutation(range(0, len(rows), size))]
+
+
+class Descent:
+    def __init__(self, module: torch.nn.Module, inputs: Inputs, task: Task, plan: Plan) -> None:
+        self.module, self.inputs, self.task, self.plan = module.to(device()), inputs, task, plan
+        self.learnt = {name: tensor for name, tensor in module.named_parameters() if tensor.requires_grad}
+        self.optimizer = torch.optim.Adam(self.learnt.values(), fused=True)
+        self.step = self.best_epoch = 0
+        self.best_loss = math.inf
+        self.best: Tensors = {}
+
+    def run(self) -> None:
+        keep_freed_memory()
+        plan, task = self.plan, self.task
+        rows = np.setdiff1d(np.arange(len(task.targets)), plan.development)
+        per_epoch = math.ceil(len(rows) / plan.batch)
+        total = per_epoch * plan.epochs
+        if task.checkpoint.exists():
+            self._restore(task.checkpoint)
+            notify(f"{task.title}: resuming after batch {self.step:,} of {total:,}")
+        progress, saved = Progress(task.title, total, self.step), time.monotonic()
+        for epoch in range(self.step // per_epoch, plan.epochs):
+            if plan.patience and epoch > self.best_epoch + plan.patience:
+                break
+            rng = np.random.default_rng([task.seed, epoch])
+            for batch in shuffled_batches(rows, self.inputs.lengths, plan.batch, rng)[
+                self.step % per_epoch :
+            ]:
+                loss = self._learn(batch, plan.rate(self.step, total))
+                self.step += 1
+                if plan.patience and self.step % per_epoch == 0:
+                    self._keep_if_best(epoch)
+                if time.monotonic() - saved >= CHECKPOINT_SECONDS:
+                    self._save(task.checkpoint)
+                    saved = time.monotonic()
+                progress.update(self.step, f", loss {loss:.3f}")
+        self.module.load_state_dict(self.best, strict=False)
+        self.module.eval()
+
+    def _learn(self, batch: Rows, rate: float) -> float:
+        # Each batch has a seed of its own, so that a checkpoint needs no generator's state.
+        rng = np.random.default_rng([self.task.seed, self.step, 1])
+        torch.manual_seed(int(rng.integers(2**62)))
+        self.module.train()
+        total = 0.0
+        for part in by_length(batch, self.inputs.lengths, _PART_TOKENS):
+            with QuickDropout(rng):
+                loss = self._summed_loss(part) / max(len(batch), min(self.plan.batch, len(self.task.targets)))
+            loss.backward()  # type: ignore[no-untyped-call]
+            total += loss.item()
+        if not math.isfinite(total):
+            raise RecipeError(f"{self.task.title}: training diverged; lower the recipe's rate")
+        if self.plan.max_norm:
+            torch.nn.utils.clip_grad_norm_(self.learnt.values(), self.plan.max_norm)
+        self.optimizer.param_groups[0]["lr"] = rate
+        self.optimizer.step()
+        self.optimizer.zero_grad()
+        return total
+
+    def _summed_loss(self, rows: Rows) -> torch.Tensor:
+        with bfloat16_where_native():
+            logits = logits_of(self.module, self.inputs, rows)
+        targets, weights = (
+            torch.from_numpy(values[rows]).to(device()) for values in (self.task.targets, self.task.weights)
+        )
+        return focal_loss(logits, targets, self.plan.focal_gamma) @ weights
+
+    def _keep_if_best(self, epoch: int) -> None:
+        self.module.eval()
+        with torch.no_grad():
+            parts = by_length(self.plan.development, self.inputs.lengths, _PART_TOKENS)
+            loss = sum(self._summed_loss(part).item() for part in parts)
+        if loss < self.best_loss:
+            self.best_loss, self.best_epoch = loss, epoch
+            self.best = {name: tensor.clone() for name, tensor in self._changing().items()}
+
+    def _changing(self) -> Tensors:
+        frozen = {name for name, _ in self.module.named_parameters(remove_duplicate=False)} - set(self.learnt)
+        return {name: tensor for name, tensor in self.module.state_dict().items() if name not in frozen}
+
+    def _save(self, path: Path) -> None:
+        groups = {"now": self._changing(), "best": self.best, **self.optimizer.state_dict()["state"]}
+        tensors = {f"{group}/{name}": tensor for group in groups for name, tensor in groups[group].items()}
+        tensors["run/place"] = torch.tensor([self.step, self.best_epoch, self.best_loss], dtype=torch.float64)
+        draft = path.with_suffix(".part")
+        safetensors.torch.save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, draft)
+        draft.replace(path)
+
+    def _restore(self, path: Path) -> None:
+        groups: dict[str, Tensors] = {}
+        for key, tensor in safetensors.torch.load(path.read_bytes()).items():
+            group, name = key.split("/", 1)
+            groups.setdefault(group, {})[name] = tensor
+        step, best_epoch, self.best_loss = groups.pop("run")["place"].tolist()
+        self.step, self.best_epoch, self.best = int(step), int(best_epoch), groups.pop("best", {})
+        self.module.load_state_dict(groups.pop("now"), strict=False)
+        moments = {int(index): state for index, state in groups.items()}
+        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})

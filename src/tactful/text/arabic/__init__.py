@@ -1,0 +1,1 @@
+"""Arabic preprocessing, one decision for each substitution."""
