@@ -164,7 +164,7 @@ def test_early_stopping_ends_a_long_schedule(task, monkeypatch):
     monkeypatch.setattr(descent.Descent, "run", lambda self: runs.append(self) or run(self))
     ngrams = (Ngrams("word", (1, 2), "count", most=300),)
     fit_net(NetSettings("rnn", ngrams, epochs=500, patience=3, batch=1000, rate=0.05), task)
-    assert runs[0].step == runs[0].best_epoch + 4 < 100
+    assert runs[0].step == runs[0].last_gain + 4 < 100
 
 
 def test_the_encoder_module_gives_the_stock_logits(tiny_encoder):

@@ -15,6 +15,7 @@ from tactful.errors import RecipeError
 from tactful.learn.cpu import QuickDropout, keep_freed_memory
 from tactful.learn.progress import Progress
 from tactful.learn.task import Task
+from tactful.metrics import confusion_matrix, macro_f1
 from tactful.recipes.learners import Cycle
 from tactful.scorers.classifiers.batches import (
     Inputs,
@@ -73,8 +74,8 @@ class Descent:
         self.module, self.inputs, self.task, self.plan = module.to(device()), inputs, task, plan
         self.learnt = {name: tensor for name, tensor in module.named_parameters() if tensor.requires_grad}
         self.optimizer = torch.optim.Adam(self.learnt.values(), fused=True)
-        self.step = self.best_epoch = 0
-        self.best_loss = math.inf
+        self.step = self.last_gain = 0  # The epoch that last did better on the development rows.
+        self.best_loss, self.best_f1 = math.inf, 0.0
         self.best: Tensors = {}
 
     def run(self) -> None:
@@ -88,7 +89,7 @@ class Descent:
             notify(f"{task.title}: resuming after batch {self.step:,} of {total:,}")
         progress, saved = Progress(task.title, total, self.step), time.monotonic()
         for epoch in range(self.step // per_epoch, plan.epochs):
-            if plan.patience and epoch > self.best_epoch + plan.patience:
+            if plan.patience and epoch > self.last_gain + plan.patience:
                 break
             rng = np.random.default_rng([task.seed, epoch])
             for batch in shuffled_batches(rows, self.inputs.lengths, plan.batch, rng)[
@@ -101,7 +102,7 @@ class Descent:
                 if time.monotonic() - saved >= CHECKPOINT_SECONDS:
                     self._save(task.checkpoint)
                     saved = time.monotonic()
-                progress.update(self.step, f", loss {loss:.3f}")
+                progress.update(self.step, loss)
         self.module.load_state_dict(self.best, strict=False)
         self.module.eval()
 
@@ -113,7 +114,9 @@ class Descent:
         total = 0.0
         for part in by_length(batch, self.inputs.lengths, _PART_TOKENS):
             with QuickDropout(rng):
-                loss = self._summed_loss(part) / max(len(batch), min(self.plan.batch, len(self.task.targets)))
+                logits = self._logits(part)
+            # A short last batch, which holds the longest posts, weighs no more for each row than the others.
+            loss = self._summed_loss(logits, part) / min(self.plan.batch, len(self.task.targets))
             loss.backward()  # type: ignore[no-untyped-call]
             total += loss.item()
         if not math.isfinite(total):
@@ -125,9 +128,11 @@ class Descent:
         self.optimizer.zero_grad()
         return total
 
-    def _summed_loss(self, rows: Rows) -> torch.Tensor:
+    def _logits(self, rows: Rows) -> torch.Tensor:
         with bfloat16_where_native():
-            logits = logits_of(self.module, self.inputs, rows)
+            return logits_of(self.module, self.inputs, rows)
+
+    def _summed_loss(self, logits: torch.Tensor, rows: Rows) -> torch.Tensor:
         targets, weights = (
             torch.from_numpy(values[rows]).to(device()) for values in (self.task.targets, self.task.weights)
         )
@@ -136,11 +141,16 @@ class Descent:
     def _keep_if_best(self, epoch: int) -> None:
         self.module.eval()
         with torch.no_grad():
-            parts = by_length(self.plan.development, self.inputs.lengths, _PART_TOKENS)
-            loss = sum(self._summed_loss(part).item() for part in parts)
-        if loss < self.best_loss:
-            self.best_loss, self.best_epoch = loss, epoch
+            parts = list(by_length(self.plan.development, self.inputs.lengths, _PART_TOKENS))
+            rows, logits = np.concatenate(parts), torch.cat([self._logits(part) for part in parts])
+        loss, said = self._summed_loss(logits, rows).item(), logits.argmax(dim=1).cpu().numpy()
+        f1 = float(macro_f1(confusion_matrix(self.task.targets[rows], said, self.task.label_count)))
+        # The loss falls before any rare label is chosen, and F1 still climbs when the loss has turned.
+        if f1 > self.best_f1 or (f1 == self.best_f1 and loss < self.best_loss):
             self.best = {name: tensor.clone() for name, tensor in self._changing().items()}
+        if f1 > self.best_f1 or loss < self.best_loss:
+            self.last_gain = epoch
+        self.best_loss, self.best_f1 = min(loss, self.best_loss), max(f1, self.best_f1)
 
     def _changing(self) -> Tensors:
         frozen = {name for name, _ in self.module.named_parameters(remove_duplicate=False)} - set(self.learnt)
@@ -149,9 +159,13 @@ class Descent:
     def _save(self, path: Path) -> None:
         groups = {"now": self._changing(), "best": self.best, **self.optimizer.state_dict()["state"]}
         tensors = {f"{group}/{name}": tensor for group in groups for name, tensor in groups[group].items()}
-        tensors["run/place"] = torch.tensor([self.step, self.best_epoch, self.best_loss], dtype=torch.float64)
+        tensors["run/place"] = torch.tensor(
+            [self.step, self.last_gain, self.best_loss, self.best_f1], dtype=torch.float64
+        )
         draft = path.with_suffix(".part")
-        safetensors.torch.save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, draft)
+        safetensors.torch.save_file(
+            {name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, draft
+        )
         draft.replace(path)
 
     def _restore(self, path: Path) -> None:
@@ -159,8 +173,8 @@ class Descent:
         for key, tensor in safetensors.torch.load(path.read_bytes()).items():
             group, name = key.split("/", 1)
             groups.setdefault(group, {})[name] = tensor
-        step, best_epoch, self.best_loss = groups.pop("run")["place"].tolist()
-        self.step, self.best_epoch, self.best = int(step), int(best_epoch), groups.pop("best", {})
+        step, last_gain, self.best_loss, self.best_f1 = groups.pop("run")["place"].tolist()
+        self.step, self.last_gain, self.best = int(step), int(last_gain), groups.pop("best", {})
         self.module.load_state_dict(groups.pop("now"), strict=False)
         moments = {int(index): state for index, state in groups.items()}
         self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})

@@ -41,7 +41,12 @@ def fit_encoder(settings: EncoderSettings, task: Task) -> Encoder:
     )
 
     def rate(step: int, total: int) -> float:
-        return settings.rate * (1 - step / total if settings.schedule == "linear" else 1)
+        rising = int(settings.warmup * total)
+        if step < rising:
+            return settings.rate * (step + 1) / rising
+        return settings.rate * (
+            1 - (step - rising) / (total - rising) if settings.schedule == "linear" else 1
+        )
 
     module = EncoderModule(model)
     Descent(module, tokens, task, Plan(settings.epochs, settings.batch, rate, max_norm=1.0)).run()

@@ -132,5 +132,6 @@ class EncoderSettings(LearnerSettings, frozen=True, tag="encoder"):
     batch: Count = 16
     rate: Positive = 2e-5
     schedule: Literal["linear", "constant"] = "linear"
+    warmup: Annotated[float, Meta(ge=0, le=0.5)] = 0.0
     freeze_embeddings: bool = True
     frozen_layers: Annotated[int, Meta(ge=0)] = 0
