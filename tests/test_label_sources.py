@@ -82,7 +82,7 @@ def votes(question, **by_id):
 
 def test_a_majority_on_any_question_is_offensive(write):
     first = write("a.tsv", "rev_id\tcomment\n1.0\toneNEWLINE_TOKENline\n2.0\ttwo\n3.0\tthree\n")
-    second = write("b.tsv", "rev_id\tcomment\n3\tthree\n4\tfour\n5\tfive\n")
+    second = write("b.tsv", "rev_id\tcomment\n3\tthree\n4,0\tfour\n5\tfive\n")
     golds = (
         write("x.tsv", votes("attack", r1="110", r2="10", r3="100")),
         write("y.tsv", votes("toxicity", r1="000", r3="010", r4="1")),

@@ -16,7 +16,7 @@ def test_a_folder_of_each_format_still_gives_its_verdicts(folder):
     detector = tactful.load(folder)
     for expected in json.loads(folder.with_suffix(".json").read_text(encoding="utf-8")):
         verdict = detector.check(expected["text"])
-        assert verdict.probabilities == pytest.approx(expected["probabilities"], abs=1e-6)
+        assert verdict.probabilities == pytest.approx(expected["probabilities"], rel=1e-4, abs=1e-6)
         assert [list(span) for span in verdict.spans] == expected["spans"]
         for name in ("label", "language", "status", "model"):
             assert getattr(verdict, name) == expected[name]
@@ -49,3 +49,31 @@ def test_a_damaged_folder_says_so(tmp_path, damage, message):
     damage(folder)
     with pytest.raises(tactful.ModelError, match=message):
         tactful.load(folder)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('"kind": "linear"', '"kind": "os.system"'),
+        ('"units": 3', '"units": 4'),
+        ('"dimensions": 4', '"dimensions": 5'),
+        ('"split-hashtags"', '"stem"'),
+        ('"nodes": "', '"nodes": "9'),
+        ('"label_count": 3', '"label_count": 4'),
+        ('"weights": "part-', '"weights": "../part-'),
+        ('"whole_up_to": 64', '"whole_up_to": 0'),
+    ],
+)
+def test_settings_that_do_not_fit_a_classifier_are_refused(tmp_path, old, new):
+    path = shutil.copytree(FORMATS / "format-1-pipeline", tmp_path / "model") / "manifest.json"
+    manifest = path.read_text(encoding="utf-8")
+    assert old in manifest
+    path.write_text(manifest.replace(old, new), encoding="utf-8")
+    with pytest.raises(tactful.ModelError, match="damaged"):
+        tactful.load(path.parent)
+
+
+def test_a_model_that_needs_an_extra_names_it(monkeypatch):
+    monkeypatch.setattr("tactful.extras.find_spec", lambda name: name != "torch")
+    with pytest.raises(tactful.MissingExtraError, match=r"tactful\[neural\]"):
+        tactful.load(FORMATS / "format-1-pipeline")

@@ -40,9 +40,17 @@ def test_the_report_has_the_plots_and_marks_words_in_text_that_stays_text(run, w
     assert {"Confusion matrix", "Precision and recall", "Calibration"} <= set(page.charts)
     assert not page.tags & {"script", "b", "link"}
     assert "\x1b" not in page.source
-    assert "<mark>moron</mark>" in page.source.split("<h2>False positive")[1]
-    assert "see you at the lake" in page.source.split("<h2>False negative")[1]
+    assert "<mark>moron</mark>" in page.group("False positive", "Loaded word")
+    assert "lake" in page.source.split("<h2>False negative")[1]
     assert "lovely" not in page.source
+
+
+def test_a_report_with_no_errors(run, write, tmp_path):
+    assert (
+        run("evaluate", write("a.csv", "text,label\nyou moron,1\ngood day,0\n"), "--report", "r.html").status
+        == 0
+    )
+    assert "False" not in Page(tmp_path / "r.html").source
 
 
 def test_errors_are_grouped(run, write, tmp_path):

@@ -104,6 +104,12 @@ def test_a_table_keeps_its_other_columns(run, write):
     assert path.with_name("b.txt").read_text(encoding="utf-8") == "يا حيوان!\n\n"
 
 
+def test_a_row_that_is_not_rewritten_is_kept_and_named(run):
+    outcome = run("normalize", stdin=b'{"text": "M0R0N"}\n{"text": ["A"]}\n{"text": null}\n')
+    assert [row["text"] for row in outcome.rows] == ["moron", ["A"], None]
+    assert "1 malformed row (line 2) not rewritten" in outcome.err
+
+
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [

@@ -7,6 +7,7 @@ import polars as pl
 
 from tactful.batch.files import TEXT_FORMAT
 from tactful.data.columns import TEXT
+from tactful.data.json_text import json_text
 from tactful.data.table import Table
 from tactful.data.write import write_frame, write_lines
 from tactful.scorers.base import MALFORMED, STATUSES, TOO_LONG
@@ -32,10 +33,12 @@ def write_rewritten(
         if rows.any():
             notify(f"{table.describe_rows(rows, STATUSES[status])} not rewritten")
     rewritten = pl.Series(column, normalize(texts, steps, language=language), pl.String)
-    if table.is_malformed.any():
-        rewritten = rewritten.zip_with(pl.Series(~table.is_malformed), table.frame[column].cast(pl.String))
     if kind == TEXT_FORMAT or (kind is None and table.is_plain_text):
         write_lines(rewritten, stream)
         return
-    frame, json_columns = table.frame.with_columns(rewritten), table.json_columns - {column}
-    write_frame(frame, stream, kind or table.format.replace("parquet", "jsonl"), json_columns, verbatim)
+    cells = json_text(pl.lit(rewritten)) if column in table.json_columns else pl.lit(rewritten)
+    kept = pl.lit(table.frame[column].cast(pl.String))
+    frame = table.frame.with_columns(
+        pl.when(pl.lit(texts).is_null()).then(kept).otherwise(cells).alias(column)
+    )
+    write_frame(frame, stream, kind or table.format.replace("parquet", "jsonl"), table.json_columns, verbatim)

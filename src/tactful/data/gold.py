@@ -35,7 +35,7 @@ def gold_labels(table: Table, gold: Table, label_column: str | None, id_column: 
 
 
 def plain_ids(table: Table, column: str) -> pl.Series:
-    return table.strings(column).str.strip_chars().str.replace(r"^(\d+)\.0+$", "$1")
+    return table.strings(column).str.strip_chars().str.replace(r"^(\d+)(?:\.0+|,0)$", "$1")
 
 
 def _by_line(table: Table, gold: Table, labels: pl.Series) -> pl.Series:

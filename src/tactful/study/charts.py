@@ -86,7 +86,7 @@ def precision_recall(is_positive: NDArray[np.bool_], scores: Floats, is_flagged:
     hits = (is_positive & is_flagged).sum()
     verdicts = hits / max(is_positive.sum(), 1), hits / max(is_flagged.sum(), 1)
     axes.plot(*verdicts, "o", color=_ORANGE, label="The verdicts")
-    axes.legend(loc="lower left", frameon=False)
+    axes.legend(loc="best", frameon=False)
     return axes
 
 

@@ -24,6 +24,7 @@ _PREDICTIONS = Role("predictions", ())
 class Judged(NamedTuple):
     figures: dict[str, Any]
     #: `file`, `line`, `text`, `spans`, `score`, and `truth` and `predicted` into the figures' labels.
+    #: `has_flagged_word` says whether the model flags one of the spans on its own.
     rows: pl.DataFrame
 
 
@@ -37,7 +38,7 @@ class Evaluation:
     target_precision: float | None = None
     target_false_alarms: float | None = None
     seed: int = 0
-    marks_words: bool = False  # In the posts that a model flags wrongly.
+    marks_words: bool = False  # In the posts that a model gets wrong.
 
     def of_model(self, detector: Detector) -> Judged:
         results = self._judge(detector)
@@ -47,15 +48,7 @@ class Evaluation:
         said = Labels(list(results.labels), np.maximum(results.choices[rows], 0))
         figures, judged = self._measure(gold, rows, said, results.scores[rows], results)
         if self.marks_words:
-            wrong = np.flatnonzero(
-                ((judged["predicted"] > 0) & (judged["predicted"] != judged["truth"])).to_numpy()
-            )
-            marked = detector.judge(
-                judged["text"].gather(wrong), language=self.language, threshold=0, spans=True
-            )
-            places = np.full(len(judged), NONE)
-            places[wrong] = np.arange(len(wrong))
-            judged = judged.with_columns(marked.columns()["spans"].extend_constant(None, 1).gather(places))
+            judged = self._with_marks(judged, detector)
         unsupported = int(np.count_nonzero(results.statuses[rows] == UNSUPPORTED))
         return Judged({"model": detector.model, **figures, "unsupported": unsupported}, judged)
 
@@ -79,6 +72,17 @@ class Evaluation:
             said, scores = Labels(FLAGS, said.indices[rows]), scores[rows]
         figures, judged = self._measure(gold, rows, said, scores, results)
         return Judged({"predictions": column, **figures}, judged)
+
+    def _with_marks(self, judged: pl.DataFrame, detector: Detector) -> pl.DataFrame:
+        wrong = judged.with_row_index().filter(pl.col("predicted") != pl.col("truth"))
+        marked = detector.judge(wrong["text"], language=self.language, threshold=0, spans=True)
+        assert marked.spans is not None
+        words = [wrong["text"][post][start:end] for post, start, end in marked.spans.tolist()]
+        is_flagged = detector.judge(words, language=self.language, threshold=self.threshold).choices > 0
+        is_loaded = np.isin(np.arange(len(wrong)), marked.spans[is_flagged, 0])
+        marks = wrong.select("index", spans=marked.columns()["spans"], has_flagged_word=is_loaded)
+        unmarked = judged.drop("spans", "has_flagged_word").with_row_index()
+        return unmarked.join(marks, on="index", how="left", maintain_order="left").drop("index")
 
     def _judge(self, detector: Detector) -> Results:
         return detector.judge(self.files.texts(), language=self.language, threshold=self.threshold)
@@ -133,4 +137,9 @@ class Evaluation:
             rows
         )
         score = pl.lit(None, pl.Float32) if scores is None else pl.Series(scores)
-        return Judged(figures, judged.with_columns(truth=truth, predicted=predicted, score=score, spans=None))
+        return Judged(
+            figures,
+            judged.with_columns(
+                truth=truth, predicted=predicted, score=score, spans=None, has_flagged_word=False
+            ),
+        )

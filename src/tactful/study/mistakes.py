@@ -20,8 +20,8 @@ WRONG_LABEL, LOADED_WORD, RARE_WORD, OTHER = "likely wrong label", "loaded word"
 GROUPS = {
     WRONG_LABEL: "The same text has another label elsewhere in these rows, or the system is surer of its"
     " verdict than of half its right ones.",
-    LOADED_WORD: "A post labelled clean, with a word that is in at least three other posts, of which at least"
-    " 70% are labelled offensive. If the system marks words, it must be one of those.",
+    LOADED_WORD: "A post labelled clean, with a marked word that the model flags on its own, or that is in at"
+    " least three other posts, 70% of them labelled offensive. Where nothing is marked, any word counts.",
     RARE_WORD: "A false positive in which each marked word is in fewer than three other posts. A false"
     " negative with a word that is in only one or two other posts, each labelled offensive, or of which half"
     " the words are in no other post.",
@@ -67,22 +67,20 @@ def _group(row: dict[str, Any], counts: dict[str, tuple[int, int]]) -> str:
     is_surer = row["usual"] is not None and row["sureness"] > row["usual"] and row["error"] != WRONG_CLASS
     if row["is_disputed"] or is_surer:
         return WRONG_LABEL
-    marked = [word for start, end in row["spans"] or () for word in words_of(row["text"][start:end])]
-    own = int(row["truth"] > 0)
-    elsewhere = [
-        (counts[word][0] - 1, counts[word][1] - own) for word in marked or row["words"] if word in counts
-    ]
     if row["error"] == FALSE_POSITIVE:
-        if any(
-            posts >= _COMMON_FROM and offensive >= _LOADED_SHARE * posts for posts, offensive in elsewhere
+        marked = [word for start, end in row["spans"] or () for word in words_of(row["text"][start:end])]
+        others = [(counts[word][0] - 1, counts[word][1]) for word in marked or row["words"] if word in counts]
+        if row["has_flagged_word"] or any(
+            posts >= _COMMON_FROM and offensive >= _LOADED_SHARE * posts for posts, offensive in others
         ):
             return LOADED_WORD
-        if marked and all(posts < _COMMON_FROM for posts, _ in elsewhere):
+        if marked and all(posts < _COMMON_FROM for posts, _ in others):
             return RARE_WORD
-    elif row["error"] == FALSE_NEGATIVE and elsewhere:
-        unseen = sum(posts == 0 for posts, _ in elsewhere)
-        if 2 * unseen >= len(elsewhere) or any(
-            0 < posts == offensive < _COMMON_FROM for posts, offensive in elsewhere
+    elif row["error"] == FALSE_NEGATIVE and row["words"]:
+        others = [(counts[word][0] - 1, counts[word][1] - 1) for word in row["words"]]
+        unseen = sum(posts == 0 for posts, _ in others)
+        if 2 * unseen >= len(others) or any(
+            0 < posts == offensive < _COMMON_FROM for posts, offensive in others
         ):
             return RARE_WORD
     return OTHER

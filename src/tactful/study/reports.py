@@ -1,5 +1,6 @@
 """The pages that `evaluate`, `compare` and `reproduce` write."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
@@ -10,6 +11,7 @@ from tactful.study.evaluation import Judged
 from tactful.study.mistakes import GROUPS, KINDS
 from tactful.study.page import Html, as_html, page, table, tag
 from tactful.study.tables import TextTable, comparison_tables, evaluation_tables, paper_tables
+from tactful.text.arabic.letters import LETTERS
 
 _MOST_POSTS, _LONGEST_EXCERPT, _MOST_CATEGORIES = 200, 800, 40
 
@@ -85,7 +87,13 @@ def _marked(text: str, spans: list[list[int]]) -> Html:
         if done < end <= last:
             parts += [text[done:start], tag("mark", text[max(start, done) : end])]
             done = end
-    return tag("div", *parts, text[done:last], "…" * (last < len(text)), class_="post", dir="auto")
+    # A browser would go by the first letter, which in a tweet is often a mention's.
+    direction = (
+        "rtl"
+        if len(re.findall(f"[{LETTERS}]", text[:last])) > len(re.findall("[A-Za-z]", text[:last]))
+        else "auto"
+    )
+    return tag("div", *parts, text[done:last], "…" * (last < len(text)), class_="post", dir=direction)
 
 
 def comparison_page(title: str, figures: dict[str, Any]) -> bytes:
