@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import pytest
+from conftest import arabic_rows
 
 import tactful
 from tactful.learn.calibration import fit_calibration, pick_thresholds
@@ -179,3 +180,10 @@ def test_calibration_recovers_the_true_odds():
     thresholds = pick_thresholds(calibration.apply(odds, languages), targets, languages)
     assert thresholds[0] == pytest.approx(0.5, abs=0.05)
     assert len(set(thresholds[2:])) == 1  # Languages without rows get the shared one.
+
+
+def test_a_language_that_the_steps_erase_is_not_supported(run, write, toy_rows):
+    rows = pl.concat([arabic_rows(60, labels=("fine", "rude")), toy_rows(rows=60)])
+    outcome = run("train", write("a.csv", rows.write_csv()), "-r", "alt-svm", "--clean", "fine", "-o", "m")
+    assert "no text of 60 of 120 rows" in outcome.err
+    assert tactful.load("m").check("we saw the old zorblax near the river").status == "unsupported_language"

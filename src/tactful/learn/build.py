@@ -7,6 +7,7 @@ from pathlib import Path
 import msgspec
 import polars as pl
 
+from tactful import terminal
 from tactful.data.corpora import TrainingCorpora
 from tactful.data.labelled import LabelledTables, Notify
 from tactful.detector import Detector, load
@@ -19,10 +20,12 @@ from tactful.learn.needs import check_needs, note_missing_vectors, with_paths
 from tactful.learn.store import Store, default_cache, key_of
 from tactful.learn.training import manifest_steps, train
 from tactful.learn.workshop import Workshop
-from tactful.recipes.schema import Recipe
+from tactful.recipes.learners import NgramSettings
+from tactful.recipes.schema import Combiner, Recipe
 from tactful.scorers.folder import Manifest, Source, check_destination, write_folder
 from tactful.scorers.language import Identifier
 from tactful.scorers.ngram import NgramScorer
+from tactful.text.steps import rewrite_texts
 from tactful.version import __version__
 
 _IDENTIFICATION = "language identification"
@@ -70,12 +73,12 @@ class Build:
         self, examples: Examples, identifier: Identifier, identifier_sources: list[Source]
     ) -> Manifest:
         note_missing_vectors(self.recipe)
+        counts = dict(self._read_rows(examples.frame)["language"].value_counts().iter_rows())
         store = Store(
             self.cache or default_cache(), f"train-{key_of(str(self.folder.resolve()))}", keeps_results=False
         )
         workshop = Workshop(store, identifier, examples.labels, self.language, self.seed)
         trained = train(examples.frame, self.recipe, workshop)
-        counts = dict(examples.frame["language"].value_counts().iter_rows())
         enough = min(_SUPPORTED_SHARE * len(examples.frame), _SUPPORTED_ROWS)
         manifest = Manifest(
             name=re.sub(r"[^\w.-]+", "-", self.folder.resolve().name).strip("-") or "model",
@@ -94,6 +97,26 @@ class Build:
         manifest = write_folder(self.folder, trained.scorer, manifest, model_card, self.overwrite)
         store.finish()
         return manifest
+
+    def _read_rows(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """A language that the steps erase is not one that the model supports."""
+        if isinstance(self.recipe.learner, NgramSettings):
+            return rows
+        read = rows.filter(_keep_text(self.recipe, rows["text"].to_list(), self.language))
+        if len(read) < len(rows):
+            terminal.notify(
+                f"the recipe's steps leave no text of {len(rows) - len(read):,} of {len(rows):,} rows"
+            )
+        return read
+
+
+def _keep_text(recipe: Recipe, texts: list[str], language: str | None) -> list[bool]:
+    """Whether any of each text reaches a learner."""
+    texts = rewrite_texts(recipe.steps, texts, language)
+    if not isinstance(recipe.learner, Combiner):
+        return [bool(text.strip()) for text in texts]
+    by_member = (_keep_text(member, texts, language) for member in recipe.learner.members)
+    return [any(kept) for kept in zip(*by_member, strict=True)]
 
 
 def _without_folders(name: str) -> str:
