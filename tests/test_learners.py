@@ -1,5 +1,6 @@
 """Each learner's arithmetic, against the library or the formula that it follows."""
 
+from contextlib import nullcontext
 from dataclasses import replace as with_fields
 
 import numpy as np
@@ -16,6 +17,7 @@ from tactful.learn import descent
 from tactful.learn.cpu import QuickDropout
 from tactful.learn.encoder import fit_encoder
 from tactful.learn.features import fit_bag
+from tactful.learn.int8 import Int8Products
 from tactful.learn.linear import best_c, fit_linear
 from tactful.learn.net import fit_net
 from tactful.learn.task import Task
@@ -131,6 +133,30 @@ def test_quick_dropout_drops_its_share_and_keeps_the_mean():
     assert (dropped == 0).float().mean() == pytest.approx(0.25, abs=0.005)
     assert dropped.mean() == pytest.approx(1, abs=0.01)
     assert kept.tolist() == [1] * 5
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_int8_products_and_their_gradients_are_near_exact_ones(dtype):
+    torch.manual_seed(0)
+    layer, values, gradient = torch.nn.Linear(256, 300), torch.randn(3, 7, 256), torch.randn(3, 7, 300)
+    values[..., 5] *= 30  # As in a real encoder.
+    values[0, 0], values[..., 6], gradient[1] = 0, 0, 0
+
+    def product(values, mode, is_cast):
+        with mode, torch.autocast("cpu", torch.bfloat16, enabled=is_cast):
+            result = layer(values.requires_grad_())
+        return result, *torch.autograd.grad(result, (values, *layer.parameters()), gradient.to(result.dtype))
+
+    rounded = product(values.to(dtype), Int8Products(), dtype == torch.bfloat16)
+    errors = [
+        (a - b).norm() / b.norm() for a, b in zip(rounded, product(values, nullcontext(), False), strict=True)
+    ]
+    assert 1e-3 < max(errors) < 0.05
+
+
+def test_int8_products_do_not_hide_a_divergence():
+    with Int8Products():
+        assert torch.nn.Linear(256, 256)(torch.full((2, 256), torch.nan)).isnan().all()
 
 
 @pytest.mark.parametrize("kind", ["net", "encoder"])

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tactful.errors import RecipeError
 from tactful.learn.cpu import QuickDropout, keep_freed_memory
+from tactful.learn.int8 import int8_where_faster
 from tactful.learn.progress import Progress
 from tactful.learn.task import Task
 from tactful.metrics import confusion_matrix, macro_f1
@@ -47,6 +48,7 @@ class Plan:
     #: These rows are not learnt from. Training stops after `patience` epochs that did no better on them.
     development: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     patience: int = 0
+    allows_int8: bool = False
 
 
 def cyclic_rate(least: float, cycle: Cycle, step: int) -> float:
@@ -113,7 +115,7 @@ class Descent:
         self.module.train()
         total = 0.0
         for part in by_length(batch, self.inputs.lengths, _PART_TOKENS):
-            with QuickDropout(rng):
+            with QuickDropout(rng), int8_where_faster(self.plan.allows_int8):
                 logits = self._logits(part)
             # A short last batch, which holds the longest posts, weighs no more for each row than the others.
             loss = self._summed_loss(logits, part) / min(self.plan.batch, len(self.task.targets))

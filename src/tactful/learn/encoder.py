@@ -49,7 +49,8 @@ def fit_encoder(settings: EncoderSettings, task: Task) -> Encoder:
         )
 
     module = EncoderModule(model)
-    Descent(module, tokens, task, Plan(settings.epochs, settings.batch, rate, max_norm=1.0)).run()
+    plan = Plan(settings.epochs, settings.batch, rate, max_norm=1.0, allows_int8=settings.int8)
+    Descent(module, tokens, task, plan).run()
     config, weights = module.saved()
     return Encoder(
         task.label_count,
