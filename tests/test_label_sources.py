@@ -6,7 +6,7 @@ import pytest
 
 import tactful
 from tactful.cli.inputs import read_labelled
-from tactful.data import read
+from tactful.data import streams
 from tactful.recipes import load_recipe
 from tactful.recipes.schema import ConfidenceRule
 
@@ -57,7 +57,7 @@ def test_a_balanced_sample_is_drawn_from_the_whole_file_part_by_part(write, monk
         "a.tsv", HEADER + "".join(f"{n}\t{n}\t{0.9 if n % 10 == 0 else 0.1}\t0.1\n" for n in range(2000))
     )
     whole = labelled(path, rule=ConfidenceRule(balanced_sample=100))
-    monkeypatch.setattr(read, "PART_BYTES", 1000)
+    monkeypatch.setattr(streams, "PART_BYTES", 1000)
     assert labelled(path, rule=ConfidenceRule(balanced_sample=100)) == whole
     assert sorted(label for _, label in whole) == ["NOT"] * 50 + ["OFF"] * 50
     assert 700 < sum(int(text) for text, _ in whole) / 100 < 1300
@@ -66,7 +66,7 @@ def test_a_balanced_sample_is_drawn_from_the_whole_file_part_by_part(write, monk
 
 
 def test_rows_that_cannot_be_read_are_named_in_any_part(run, write, monkeypatch):
-    monkeypatch.setattr(read, "PART_BYTES", 30)
+    monkeypatch.setattr(streams, "PART_BYTES", 30)
     outcome = run("evaluate", write("a.tsv", SOLID + "7\tcut\n8\todd\thigh\t0.1\n"), "--json")
     assert "2 malformed rows (lines 8, 9)" in outcome.err
     assert outcome.rows[0]["rows"] == 5

@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from tactful.data.columns import LABEL, TEXT
 from tactful.data.labels import parse_labels
 from tactful.data.read import read_table
+from tactful.data.streams import zstd
 from tactful.errors import InputError
 
 ROWS = [("007", "hello, you"), ("8", "blå")]
@@ -29,6 +30,15 @@ ROWS = [("007", "hello, you"), ("8", "blå")]
         ("a.tsv", "id\ttweet   label\n007\thello, you\n8\tblå\n"),
         ("a.txt", "id|comment\n007|hello, you\n8|blå\n"),
         ("a.csv.gz", gzip.compress('id,text\n007,"hello, you"\n8,blå\n'.encode(), mtime=0)),
+        ("a.csv.zst", zstd.compress('id,text\n007,"hello, you"\n8,blå\n'.encode())),
+        ("a.csv", '"Export of\nthe forum"\nid,text\n007,"hello, you"\n8,blå\n'),
+        ("a.json", '[{"id":"007","body":"hello, you"},{"id":"8","body":"blå"}]'),
+        ("a.json", '{"id":"007","body":"hello, you"}\n{"id":"8","body":"blå"}\n'),
+        (
+            "a",
+            '\ufeff[\r\n {\r\n "id": "007",\r\n "body": "hello, you"\r\n },\r\n {"id":"8","body":"blå"}\r\n]',
+        ),
+        ("a.json", '{"page":{},"items":[{"id":"007","content":"hello, you"},{"id":"8","content":"blå"}]}'),
         ("a.jsonl", '{"id":"007","body":"hello, you"}\n\n{"body":"bl\\u00e5","id":"8"}'),
         ("a", '{"id":"007","body":"hello, you"}\r\n{"id":"8","body":"blå"}\r\n'),
     ],
@@ -155,8 +165,17 @@ def test_another_encoding(write):
     [
         ("a.csv.gz", gzip.compress(b"text\n" * 99, mtime=0)[:-9], "cannot read"),
         ("a.parquet", b"PAR1 cut short", "not a whole Parquet"),
-        ("a.json", b'[\n{"text": "a"},\n{"text": "b"}\n]', "not JSON Lines"),
-        ("a.xlsx", b"PK", "save it as CSV"),
+        ("a.csv.zst", zstd.compress(b"text\n" * 99)[:-3], "cannot read"),
+        ("a.json", b'[\n{"text": "a"},\n{"text": "b"', "element 2 .* is cut short"),
+        ("a.json", b'[{"text": "a"} {"text": "b"}]', "element 1 .* is not JSON"),
+        ("a.json", b'[{"text": "a"}]\n[{"text": "b"}]', "goes on after"),
+        ("a.json", b'{"a": [{"text": "a"}], "b": [{"text": "b"}]}', "several arrays"),
+        ("a.jsonl", b"hello\nthere\n", "does not start with JSON"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "not a whole xlsx"),
+        ("a.xls", b"", "save it as CSV"),
+        ("a.csv", "text\nhello\n".encode("utf-16-le"), "--encoding"),
+        ("a.csv", "text\nhello\n".encode("utf-16"), "--encoding"),
+        ("a.csv", b"text\ncut \xc3", "line 2 .*--encoding"),
     ],
 )
 def test_unreadable_files(write, name, content, message):

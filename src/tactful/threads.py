@@ -1,11 +1,15 @@
 """Sharing work between threads. Compiled code releases the GIL, so they run side by side."""
 
 import os
+import threading
+import time
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
 from functools import cache
-from typing import TypeVar
+from queue import Empty, Queue
+from typing import Any, Generic, Self, TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -46,3 +50,64 @@ def thread_map(function: Callable[[T], R], items: Sequence[T], threads: int) -> 
         if not helper.cancel():
             helper.result()
     return [results[index] for index in range(len(items))]
+
+
+class Prefetched(Generic[T]):
+    """An iterator's items, which another thread makes up to `ahead` items before they are asked for."""
+
+    def __init__(self, items: Iterable[T], ahead: int = 1) -> None:
+        self._queue: Queue[tuple[Any, BaseException | None]] = Queue(ahead)
+        self._end: BaseException | None = None
+        # A daemon, since it may be waiting on a pipe when the program ends.
+        self._thread = threading.Thread(target=self._fetch, args=(items,), daemon=True)
+        self._thread.start()
+
+    def _fetch(self, items: Iterable[T]) -> None:
+        try:
+            for item in items:
+                self._queue.put((item, None))
+                if self._end:
+                    return
+            raise StopIteration
+        except BaseException as end:
+            self._queue.put((None, end))
+
+    def __iter__(self) -> Self:
+        return self
+
+    def __next__(self) -> T:
+        return self.next_by(None)
+
+    def next_by(self, deadline: float | None) -> T:
+        """Raises TimeoutError if there is none when `time.monotonic` reaches the deadline."""
+        if not self._end:
+            try:
+                item: T
+                item, self._end = self._queue.get(timeout=deadline and max(deadline - time.monotonic(), 0))
+            except Empty:
+                raise TimeoutError from None
+            if not self._end:
+                return item
+        raise self._end
+
+    def close(self) -> None:
+        self._end = StopIteration()
+        with suppress(Empty):
+            while True:
+                self._queue.get_nowait()
+        self._thread.join(timeout=1)
+
+
+@contextmanager
+def in_background(function: Callable[..., None]) -> Iterator[Callable[..., None]]:
+    """Calls that return at once, but for waiting until the last one is done. Its error is raised then."""
+    with ThreadPoolExecutor(1, "tactful") as helper:
+        last = helper.submit(lambda: None)
+
+        def call(*arguments: Any) -> None:
+            nonlocal last
+            last.result()
+            last = helper.submit(function, *arguments)
+
+        yield call
+        last.result()

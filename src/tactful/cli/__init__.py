@@ -23,7 +23,7 @@ for command in (
     normalize.normalize,
     recipes.recipes,
 ):
-    app.command()(command)
+    app.command(cls=score.ScoreCommand if command is score.score else None)(command)
 
 
 @app.callback(invoke_without_command=True)

@@ -46,10 +46,9 @@ def evaluate(
     json: options.Json = False,
 ) -> None:
     """Measure a model, or another system's predictions, against labels."""
-    from tactful.batch.files import output_format
     from tactful.cli.figures import print_tables
     from tactful.cli.inputs import read_labelled
-    from tactful.cli.outputs import optional_output
+    from tactful.cli.outputs import optional_output, output_format
     from tactful.data.write import write_frame
     from tactful.detector import load
     from tactful.study.evaluation import Evaluation

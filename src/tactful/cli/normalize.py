@@ -5,6 +5,7 @@ import typer
 
 from tactful.cli import options
 from tactful.errors import InputError
+from tactful.terminal import notify
 
 
 def normalize(
@@ -28,10 +29,12 @@ def normalize(
     no_header: options.NoHeader = False,
 ) -> None:
     """Write the same lines or rows with their text rewritten by preprocessing steps."""
-    from tactful.batch.files import output_format
-    from tactful.batch.rewriting import write_rewritten
-    from tactful.cli.inputs import read_tables
-    from tactful.data.write import open_output
+    from tactful.batch.job import run_job, surveyed
+    from tactful.batch.rewriting import Rewriting
+    from tactful.cli.outputs import output_format
+    from tactful.data.formats import expanded
+    from tactful.data.read import Reading
+    from tactful.data.write import WRITTEN_FORMATS, Writer
     from tactful.recipes import load_recipe
     from tactful.text.steps import NORMALIZE, STEPS, find_step
 
@@ -46,8 +49,11 @@ def normalize(
         names = list(dict.fromkeys(step for part in load_recipe(recipe).parts() for step in part.steps))
     for name in names:
         find_step(name)
-    output = None if output == Path("-") else output
-    kind = output_format(output, format, [file], allows_text=True)
-    with open_output(output) as stream:
-        [table] = read_tables([file], encoding, no_header, text_column)
-        write_rewritten(table, text_column, names, language, stream, kind, verbatim)
+    paths, output = expanded([file], notify), None if output == Path("-") else output
+    kind = output_format(output, format, paths, (*WRITTEN_FORMATS, "txt"))
+    with surveyed(paths, Reading(encoding, not no_header, text_column), output, kind) as (inputs, bar):
+        kind = "txt" if kind is None and inputs.surveys[0].is_plain_text else inputs.kind
+        rewriting = Rewriting(names, language, kind == "txt")
+        tally = run_job(inputs, rewriting, output, Writer(kind, verbatim), bar, "Rewriting")
+    for line in tally.skipped_lines("rewritten"):
+        notify(line)

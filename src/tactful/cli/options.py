@@ -36,7 +36,7 @@ Encoding = Annotated[str, Option(metavar="NAME", help="The input's encoding, suc
 NoHeader = Annotated[bool, Option("--no-header", help="The input's first line is a row.")]
 
 Output = Annotated[Path | None, Option("--output", "-o", metavar="OUT", help="Its suffix picks the format.")]
-Format = Annotated[str | None, Option(metavar="NAME", help="csv, tsv, jsonl or parquet.")]
+Format = Annotated[str | None, Option(metavar="NAME", help="csv, tsv, jsonl, parquet or xlsx.")]
 Verbatim = Annotated[
     bool, Option("--verbatim", help="Put no apostrophe before cells that look like formulas.")
 ]

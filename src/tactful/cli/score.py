@@ -1,15 +1,33 @@
+import re
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand
 
 from tactful.cli import options
+from tactful.errors import InputError
+from tactful.extras import require_extra
 from tactful.terminal import notify
+
+_RAY_ADDRESS = re.compile(r"auto|local|ray://.+|[^/\\]+:\d+")
+
+
+class ScoreCommand(TyperCommand):
+    """Typer has no option whose value may be left out."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        following = [*args[1:], ""]
+        given = [
+            "--ray=local" if argument == "--ray" and not _RAY_ADDRESS.fullmatch(after) else argument
+            for argument, after in zip(args, following, strict=False)
+        ]
+        return super().parse_args(ctx, given)
 
 
 def score(
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE", help="Tables or plain text; - is standard input.")
+        list[str], typer.Argument(metavar="FILE", help="Files, folders or patterns; - is standard input.")
     ],
     output: options.Output = None,
     format: options.Format = None,
@@ -22,34 +40,37 @@ def score(
     encoding: options.Encoding = "utf-8",
     no_header: options.NoHeader = False,
     threads: options.Threads = None,
+    ray: Annotated[
+        str | None,
+        typer.Option(
+            metavar="[ADDRESS]", help="Score on a Ray cluster, or else a local one, into the folder -o."
+        ),
+    ] = None,
 ) -> None:
     """Write the same rows with result columns added."""
-    import numpy as np
-
-    from tactful.batch.files import joined, judge_table, output_format
-    from tactful.cli.inputs import read_tables
-    from tactful.data.write import open_output, write_frame
+    from tactful.batch.job import run_job, surveyed
+    from tactful.batch.scoring import Scoring
+    from tactful.cli.outputs import output_format
+    from tactful.data.formats import expanded, format_of
+    from tactful.data.read import Reading
+    from tactful.data.write import Writer
     from tactful.detector import load
-    from tactful.scorers.base import MALFORMED, STATUSES, TOO_LONG
 
-    output = None if output == Path("-") else output
-    kind = output_format(output, format, files)
-    detector = load(model, threads=threads)
-    with open_output(output) as stream:
-        tables = read_tables(files, encoding, no_header, text_column)
-        results = [judge_table(detector, table, text_column, language, threshold, spans) for table in tables]
-        frame, json_columns = joined(tables, results)
-        write_frame(
-            frame, stream, kind or tables[0].format.replace("parquet", "jsonl"), json_columns, verbatim
-        )
+    paths, output = expanded(files, notify), None if output == Path("-") else output
+    if ray:
+        if output is None:
+            raise InputError("--ray writes a folder; name it with -o")
+        format = format or format_of(output) or "parquet"
+    kind = output_format(output, format, paths)
+    reading = Reading(encoding, not no_header, text_column, keeps_objects=True)
+    scoring = Scoring(load(model, threads=threads or (1 if ray else None)), language, threshold, spans)
+    if ray and output and kind:
+        require_extra("ray", "--ray")
+        from tactful.batch.cluster import run_on_ray
 
-    for table, part in zip(tables, results, strict=True):
-        for status in (MALFORMED, TOO_LONG):
-            if (part.statuses == status).any():
-                notify(f"{table.describe_rows(part.statuses == status, STATUSES[status])} not scored")
-    counts = np.bincount(np.concatenate([part.statuses for part in results]))
-    statuses = "".join(
-        f", {count:,} {name}" for name, count in zip(STATUSES[1:], counts[1:], strict=False) if count
-    )
-    flagged = sum(int((part.choices > 0).sum()) for part in results)
-    notify(f"{len(frame):,} row{'s' * (len(frame) != 1)}: {flagged:,} offensive{statuses}")
+        tally = run_on_ray(paths, reading, scoring, output, Writer(kind, verbatim), ray)
+    else:
+        with surveyed(paths, reading, output, kind) as (inputs, bar):
+            tally = run_job(inputs, scoring, output, Writer(inputs.kind, verbatim), bar, "Scoring")
+    for line in tally.summary():
+        notify(line)

@@ -42,6 +42,19 @@ def matching_columns(columns: Sequence[str], role: Role, given: str | None = Non
     return []
 
 
+def root_column(columns: Sequence[str], dotted: str) -> str | None:
+    """The column that a dotted name leads into."""
+    return max((column for column in columns if dotted.startswith(f"{column}.")), key=len, default=None)
+
+
+def may_hold(columns: Sequence[str], role: Role, given: str | None) -> list[str]:
+    """The columns that play a role, or would if some others were missing."""
+    if given is None:
+        return [column for column in columns if column_key(column) in role.usual + role.fallbacks]
+    root = root_column(columns, given)
+    return matching_columns(columns, role, given) or ([] if root is None else [root])
+
+
 def distinct_names(names: Sequence[str]) -> list[str]:
     """Number the columns that have no name, or one already used."""
     distinct: dict[str, None] = {}

@@ -9,12 +9,11 @@ import polars as pl
 from tactful.data.columns import LABEL, Role
 from tactful.data.labelled import Notify
 from tactful.data.labels import FLAGS
-from tactful.data.table import Table, stacked
+from tactful.data.schema import stacked
+from tactful.data.table import Table
 from tactful.recipes.schema import ConfidenceRule
 
 AVERAGE, DEVIATION = Role("average", ("average",)), Role("deviation", ("std",))
-#: A file that starts with this line has a row on each further one, so it can be read in parts.
-SOLID_HEADER = b"id\ttext\taverage\tstd"
 
 
 def has_confidences(table: Table, label_column: str | None) -> bool:

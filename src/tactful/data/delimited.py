@@ -1,52 +1,58 @@
 """CSV, TSV and plain text. Every column is read as text, so that `007` stays `007`."""
 
-from collections.abc import Sequence
-from itertools import pairwise
+import re
+from collections.abc import Iterator
+from itertools import chain, islice
 
 import numpy as np
 import polars as pl
 
-from tactful.data.layout import find_layout
+from tactful.data.layout import SAMPLE_LINES, Hints, find_layout
 from tactful.data.records import LITERAL, NO_DELIMITER, STANDARD, split_records
 from tactful.data.table import Table
 
-_SAMPLE_LINES = 200
 _SAMPLE_LINE_BYTES = 100_000
+_LINE = re.compile(rb"[^\n]*\n")
+# With any line breaks in its quoted fields, since a form's questions become the names of columns.
+_TABLE_LINE = re.compile(
+    rb'(?:"(?:[^"]|""){0,999}+"[,;|]|[^\n,;|]*+[,;|])*+(?:"(?:[^"]|""){0,999}+"\r?|[^\n]*)\n'
+)
 
 
-def read_delimited(
-    name: str, content: bytes, is_table: bool, wanted: Sequence[str], has_header: bool
-) -> Table:
-    """`content` is UTF-8 that ends in a line feed."""
-    starts = [0]
-    while len(starts) <= _SAMPLE_LINES and starts[-1] < len(content):
-        starts.append(content.index(b"\n", starts[-1]) + 1)
-    sample = [
-        content[start : min(end, start + _SAMPLE_LINE_BYTES)].decode(errors="ignore").rstrip("\r\n")
-        for start, end in pairwise(starts)
-    ]
-    delimiter, names, first_row = find_layout(sample, is_table, wanted, has_header)
-    records = split_records(
-        content,
-        starts[first_row],
-        ord(delimiter) if delimiter else NO_DELIMITER,
-        len(names),
-        STANDARD if is_table or delimiter else LITERAL,
+def delimited_parts(name: str, blocks: Iterator[bytes], hints: Hints) -> Iterator[Table]:
+    """Each block is UTF-8 that ends in a line feed."""
+    content = next(blocks, b"")
+    has_quoting = hints.is_table and b"\t" not in content[: content.find(b"\n")]
+    sample = list(islice((_TABLE_LINE if has_quoting else _LINE).finditer(content), SAMPLE_LINES))
+    delimiter, names, first_row = find_layout(
+        [line[0][:_SAMPLE_LINE_BYTES].decode(errors="ignore").rstrip("\r\n") for line in sample], hints
     )
-    schema = dict.fromkeys([*names, ""], pl.String)
-    frame = (
-        pl.read_csv(records.csv, has_header=False, schema=schema)
-        if records.csv
-        else pl.DataFrame(None, schema)
-    )
-    # A blank line is a row only in one-column input.
-    is_row = (records.widths > 0) | (len(names) == 1)
-    return Table(
-        name=name,
-        format="tsv" if delimiter == "\t" else "csv",
-        frame=frame.drop("").filter(is_row),
-        lines=records.lines[is_row] + first_row + 1,
-        is_malformed=~np.isin(records.widths[is_row], (0, len(names))),
-        title_lines=max(first_row - 1, 0),
-        is_plain_text=not (is_table or delimiter or first_row),
-    )
+    header_start, start = sample[first_row - 1].span() if first_row else (0, 0)
+    title_lines, line = (content.count(b"\n", 0, end) for end in (header_start, start))
+    quoting, rest, is_first = STANDARD if hints.is_table or delimiter else LITERAL, b"", True
+    for block in chain([content[start:]], blocks, [None]):
+        rest += block or b""
+        while rest or is_first:
+            records = split_records(
+                rest, ord(delimiter) if delimiter else NO_DELIMITER, len(names), quoting, block is None
+            )
+            if len(records.lines) or is_first:
+                columns = (records.cells.gather_every(len(names), first) for first in range(len(names)))
+                yield Table(
+                    name=name,
+                    format="tsv" if delimiter == "\t" else "csv",
+                    frame=pl.DataFrame(dict(zip(names, columns, strict=True))),
+                    lines=records.lines + line + 1,
+                    is_malformed=~np.isin(records.widths, (0, len(names))),
+                    note=f"the header is on line {title_lines + 1}; those above are not rows"
+                    * (title_lines > 0),
+                    is_plain_text=not (hints.is_table or delimiter or first_row),
+                )
+            rest, line, quoting, is_first = (
+                rest[records.size :],
+                line + records.line_count,
+                records.quoting,
+                False,
+            )
+            if not records.size:  # A quoted field goes on in the next block.
+                break

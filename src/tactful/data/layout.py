@@ -1,6 +1,7 @@
 """Telling from its first lines how a text file is laid out: its delimiter, and where its header is."""
 
 import csv
+import io
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -8,10 +9,19 @@ from typing import NamedTuple
 from tactful.data.columns import ID, LABEL, TEXT, column_key, distinct_names, matching_columns
 from tactful.data.labels import is_yes_or_no
 
+SAMPLE_LINES = 200
+
 _DELIMITERS = "\t,;|"
 _ROLES = (TEXT, LABEL, ID)
 _LONGEST_TITLE = 20  # In lines.
 _NUMBER = re.compile(r"\s*[+-]?\d+([.,]\d+)?\s*")
+
+
+class Hints(NamedTuple):
+    is_table: bool  # False if the file may be plain text.
+    wanted: Sequence[str]  # The columns that the user named.
+    has_header: bool
+    is_live: bool = False  # A slow pipe, whose first lines are too few to show a steady delimiter.
 
 
 class Layout(NamedTuple):
@@ -20,10 +30,12 @@ class Layout(NamedTuple):
     first_row: int  # The line after the header, from 0.
 
 
-def find_layout(lines: Sequence[str], is_table: bool, wanted: Sequence[str], has_header: bool) -> Layout:
-    """`is_table` is false if the file may be plain text. `wanted` are columns that the user named."""
+def find_layout(lines: Sequence[str], hints: Hints) -> Layout:
+    is_table, wanted, has_header, is_live = hints
     if has_header and (layout := _by_usual_names(lines, is_table, wanted)):
         return layout
+    if is_live and has_header and not is_table and len(lines) < _LONGEST_TITLE:
+        return Layout(None, ["text"], 0)
     filled = [(number, line) for number, line in enumerate(lines) if line.strip()]
     delimiter = _steadiest_delimiter([line for _, line in filled], is_table)
     rows = [_fields(line, delimiter) for _, line in filled] or [[""]]
@@ -36,7 +48,7 @@ def _fields(line: str, delimiter: str | None) -> list[str]:
     if delimiter == "\t" or delimiter is None:
         fields = line.split("\t") if delimiter else [line]
         return [re.sub(r'^"(.*)"$', lambda match: match[1].replace('""', '"'), field) for field in fields]
-    return next(csv.reader([line.replace("\r", " ")], delimiter=delimiter), [""])
+    return next(csv.reader(io.StringIO(re.sub("\r(?!\n)", " ", line)), delimiter=delimiter), [""])
 
 
 def _by_usual_names(lines: Sequence[str], is_table: bool, wanted: Sequence[str]) -> Layout | None:

@@ -1,114 +1,83 @@
 """The one reader that every command shares."""
 
-import gzip
-import io
-import sys
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
-from typing import IO, cast
 
-import numpy as np
-import polars as pl
-
-from tactful.data.delimited import read_delimited
-from tactful.data.json_lines import parse_object, read_json_lines
+from tactful.data.delimited import delimited_parts
+from tactful.data.formats import STANDARD_STREAM, file_and_sheet, format_of
+from tactful.data.json_array import array_lines, starts_json_document
+from tactful.data.json_lines import JsonLines, starts_json_lines
+from tactful.data.layout import Hints
+from tactful.data.lines import as_utf8, whole_lines
+from tactful.data.parquet import PARQUET_MAGIC, parquet_parts
+from tactful.data.schema import stacked
+from tactful.data.spreadsheet import ZIP_MAGIC, sheet_parts
+from tactful.data.streams import Source, open_source, reading
 from tactful.data.table import Table
 from tactful.errors import InputError
 
-STANDARD_STREAM = "-"
-FORMATS = {".csv": "csv", ".tsv": "tsv", ".jsonl": "jsonl", ".ndjson": "jsonl", ".parquet": "parquet"}
-PART_BYTES = 16_000_000
-
-_GZIP_MAGIC, _PARQUET_MAGIC = b"\x1f\x8b", b"PAR1"
-_BYTE_ORDER_MARK = "\ufeff".encode()
-_UNREAD_SUFFIXES = (".xlsx", ".xls", ".ods", ".zip", ".zst", ".bz2", ".xz")
+_UNREAD_SUFFIXES = (".xls", ".ods", ".zip", ".bz2", ".xz", ".7z")
 
 
-def format_of(path: str | Path) -> str | None:
-    return FORMATS.get(Path(str(path).lower().removesuffix(".gz")).suffix)
+@dataclass(frozen=True)
+class Reading:
+    """How to read. The columns that the user named help to find the header."""
+
+    encoding: str = "utf-8"
+    has_header: bool = True
+    text_column: str | None = None
+    other_columns: Sequence[str | None] = ()
+    #: Keep each JSON row as it was written, and decode only its text.
+    keeps_objects: bool = False
+    #: Leave out the rows of a part of JSON that brings no new key.
+    only_new_keys: bool = False
+
+    def table(self, path: str | Path) -> Table:
+        return stacked(list(self.parts(path)))
+
+    def parts(self, path: str | Path) -> Iterator[Table]:
+        """A file, or standard input for `-`, in one part or more. Memory does not grow with its size."""
+        name = "standard input" if path == STANDARD_STREAM else str(path)
+        if name.lower().endswith(_UNREAD_SUFFIXES):
+            raise InputError(f"cannot read {name}; save it as CSV, TSV, JSON Lines, Parquet or xlsx")
+        file, sheet = file_and_sheet(path) if isinstance(path, str) else (path, None)
+        with reading(name), open_source(file) as source:
+            for part in self._parts(name, source, format_of(file), sheet):
+                yield part.with_odd_texts_malformed(self.text_column)
+
+    def _parts(self, name: str, source: Source, kind: str | None, sheet: str | None) -> Iterator[Table]:
+        wanted = [column for column in (self.text_column, *self.other_columns) if column]
+        hints, start = Hints(kind in ("csv", "tsv"), wanted, self.has_header), source.stream.peek(8)
+        if kind == "parquet" or start.startswith(PARQUET_MAGIC):
+            with source.seekable() as file:
+                yield from parquet_parts(name, file)
+        elif kind == "xlsx" or start.startswith(ZIP_MAGIC):
+            with source.seekable() as file:
+                yield from sheet_parts(name, file, sheet, hints._replace(is_table=True))
+        else:
+            for part in self._text_parts(name, source, kind, hints):
+                yield replace(part, share_read=source.share_read())
+
+    def _text_parts(self, name: str, source: Source, kind: str | None, hints: Hints) -> Iterator[Table]:
+        blocks = as_utf8(name, source.blocks(), self.encoding)
+        start = next(blocks, b"")
+        if start and not start.endswith(b"\n") and not source.has_paused:
+            start += next(blocks, b"\n")  # A last line without its line feed also tells the layout.
+        blocks, json = (
+            chain([start], blocks),
+            JsonLines(name, self.text_column, self.keeps_objects, self.only_new_keys),
+        )
+        is_json = kind in ("json", "jsonl")
+        if not hints.is_table and starts_json_document(start, kind, self.text_column):
+            return json.parts(array_lines(name, blocks), "json")
+        if is_json or (not hints.is_table and starts_json_lines(start)):
+            return json.parts(whole_lines(name, blocks), "jsonl")
+        return delimited_parts(name, whole_lines(name, blocks), hints._replace(is_live=source.has_paused))
 
 
 def read_table(
     path: str | Path, *, wanted: Sequence[str | None] = (), encoding: str = "utf-8", has_header: bool = True
 ) -> Table:
-    """Read a whole file, or standard input for `-`. The `wanted` column names help to find the header."""
-    name = "standard input" if path == STANDARD_STREAM else str(path)
-    if name.lower().endswith(_UNREAD_SUFFIXES):
-        raise InputError(f"cannot read {name}; save it as CSV, TSV, JSON Lines or Parquet, gzipped or not")
-    with reading(name):
-        content = sys.stdin.buffer.read() if path == STANDARD_STREAM else Path(path).read_bytes()
-        content = gzip.decompress(content) if content.startswith(_GZIP_MAGIC) else content
-
-    kind = format_of(path)
-    if kind == "parquet" or (content.startswith(_PARQUET_MAGIC) and content.endswith(_PARQUET_MAGIC)):
-        return _read_parquet(name, content)
-    content = _as_utf8_lines(name, content, encoding)
-    is_json = kind is None and parse_object(io.BytesIO(content[:10_000_000].lstrip()).readline()) is not None
-    if kind == "jsonl" or is_json or name.lower().removesuffix(".gz").endswith(".json"):
-        return read_json_lines(name, content)
-    return read_delimited(
-        name, content, kind is not None, [column for column in wanted if column], has_header
-    )
-
-
-def read_in_parts(name: str, header: bytes, encoding: str) -> Iterator[Table] | None:
-    """A file that starts with this very header and has a row on each line, or None for any other file."""
-    if not Path(name).is_file():
-        return None
-    with reading(name), open_file(Path(name)) as stream:
-        if stream.readline(2 * len(header)).removeprefix(_BYTE_ORDER_MARK).rstrip() != header:
-            return None
-
-    def parts() -> Iterator[Table]:
-        with reading(name), open_file(Path(name)) as stream:
-            stream.readline()
-            done = 0
-            while (content := stream.read(PART_BYTES) + stream.readline()) or not done:
-                content = _as_utf8_lines(name, header + b"\n" + content, encoding, done)
-                part = read_delimited(name, content, True, (), True)
-                yield replace(part, lines=part.lines + done)
-                done += max(content.count(b"\n") - 1, 1)
-
-    return parts()
-
-
-def open_file(path: Path) -> IO[bytes]:
-    """Gzipped or not."""
-    with path.open("rb") as stream:
-        is_gzipped = stream.read(len(_GZIP_MAGIC)) == _GZIP_MAGIC
-    return cast(IO[bytes], gzip.open(path)) if is_gzipped else path.open("rb")
-
-
-@contextmanager
-def reading(name: str | Path) -> Iterator[None]:
-    try:
-        yield
-    except (OSError, EOFError, zlib.error) as error:
-        raise InputError(f"cannot read {name}: {getattr(error, 'strerror', None) or error}") from error
-
-
-def _as_utf8_lines(name: str, content: bytes, encoding: str, lines_before: int = 0) -> bytes:
-    try:
-        text = content.decode(encoding)
-    except LookupError as error:
-        raise InputError(f"unknown encoding {encoding!r}") from error
-    except UnicodeDecodeError as error:
-        line = lines_before + content.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"line {line} of {name} is not {encoding}; name the file's encoding with --encoding, "
-            "such as utf-16 or cp1252"
-        ) from error
-    content = (content if encoding == "utf-8" else text.encode()).removeprefix(_BYTE_ORDER_MARK)
-    content = content if b"\n" in content else content.replace(b"\r", b"\n")
-    return content + b"\n" if content and not content.endswith(b"\n") else content
-
-
-def _read_parquet(name: str, content: bytes) -> Table:
-    try:
-        frame = pl.read_parquet(content)
-    except pl.exceptions.PolarsError as error:
-        raise InputError(f"{name} is not a whole Parquet file: {error}") from error
-    return Table(name, "parquet", frame, np.arange(1, len(frame) + 1), np.zeros(len(frame), np.bool_))
+    return Reading(encoding, has_header, None, wanted).table(path)

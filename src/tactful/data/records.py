@@ -2,14 +2,15 @@
 
 Some files quote as CSV does, some hold quotation marks as plain text, and some do both. A field counts as
 quoted only if it is quoted correctly from end to end, so a stray mark never swallows the rows after it.
-The records are rewritten as strict CSV, which Polars then parses.
 """
 
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 
+from tactful.data.cells import strings_at
 from tactful.jit import at, inlined, kernel, routine
 
 Bytes = NDArray[np.uint8]
@@ -22,73 +23,92 @@ STANDARD, DOUBTFUL, LITERAL = range(3)
 _QUOTE, _COMMA, _TAB, _SPACE, _CR, _LF = b'",\t \r\n'
 
 
+# A quotation mark that is not closed within this many bytes is text.
+_LONGEST_QUOTED = 16_000_000
+_MOST_RECORDS, _MOST_CELLS = 100_000, 2_000_000
+_NOT_QUOTED, _UNFINISHED = -1, -2
+
+Numbers = NDArray[np.int64]
+
+
 class Records(NamedTuple):
-    csv: bytes
-    lines: NDArray[np.int64]  # Counted from 0.
-    widths: NDArray[
-        np.int64
-    ]  # Each record's fields, but for blank ones past the last column; 0 if all are blank.
+    cells: pl.Series  # Record after record.
+    lines: Numbers  # Counted from 0.
+    widths: Numbers  # Each record's fields, but for blank ones past the last column; 0 if all are blank.
+    size: int  # Of the content that they took up.
+    line_count: int
+    quoting: int  # For the rest of the file.
 
 
-def split_records(content: bytes, start: int, delimiter: int, width: int, quoting: int) -> Records:
-    """Read content[start:], which ends in a line feed, as records of `width` fields.
+class _Room(NamedTuple):
+    text: Bytes
+    ends: Numbers  # A 0, and then where each cell ends in `text`.
+    is_filled: NDArray[np.bool_]
+    lines: Numbers
+    widths: Numbers
 
-    A short record is filled with nulls, and a long one keeps its surplus in the last field. Each ends
-    in one further, empty field.
+
+def split_records(content: bytes, delimiter: int, width: int, quoting: int, is_last: bool) -> Records:
+    """The first records of `content`, which ends in a line feed, as `width` cells each.
+
+    A short record is filled with nulls, and a long one keeps its surplus in the last cell. A blank one is a
+    record only where there is one column.
     """
-    data = np.frombuffer(content, np.uint8)[start:]
-    most = content.count(b"\n", start)
-    csv = np.empty(3 * len(data) + most * (width + 4), np.uint8)
-    lines, widths = np.empty(most, np.int64), np.empty(most, np.int64)
-    size, count = _rewrite(data, delimiter, width, quoting, csv, lines, widths)
-    if size < 0:
-        size, count = _rewrite(data, delimiter, width, DOUBTFUL, csv, lines, widths)
-    return Records(csv[:size].tobytes(), lines[:count], widths[:count])
+    data = np.frombuffer(content, np.uint8)
+    most = min(len(data), _MOST_RECORDS, _MOST_CELLS // width + 1)
+    room = _Room(
+        np.empty(len(data), np.uint8),
+        np.zeros(most * width + 1, np.int64),
+        np.empty(most * width, np.bool_),
+        *np.empty((2, most), np.int64),
+    )
+    count, size, line_count = _split(data, delimiter, width, quoting, is_last, room)
+    if count < 0:
+        return split_records(content, delimiter, width, DOUBTFUL, is_last)
+    cells = strings_at(room.text, room.ends[: count * width + 1], room.is_filled[: count * width])
+    return Records(cells, room.lines[:count], room.widths[:count], size, line_count, quoting)
 
 
 @kernel
-def _rewrite(
-    data: Bytes,
-    delimiter: int,
-    width: int,
-    quoting: int,
-    csv: Bytes,
-    lines: NDArray[np.int64],
-    widths: NDArray[np.int64],
-) -> tuple[int, int]:
-    """Returns the size of the CSV and its number of records, or -1 if a TSV's quotes prove doubtful."""
-    index = size = count = line = 0
-    while index < len(data):
+def _split(
+    data: Bytes, delimiter: int, width: int, quoting: int, is_last: bool, room: _Room
+) -> tuple[int, int, int]:
+    """Returns the number of records, of bytes and of lines; or -1 if a TSV's quotes prove doubtful."""
+    index = count = line = 0
+    while index < len(data) and count < len(room.lines):
         record_start = last_start = index
-        last_size = size
+        cell = count * width
         fields = filled = 0
         while fields == 0 or data[index - 1] != _LF:
             start = index
             first, end, index = _quoted_field(data, start, delimiter, quoting)
+            if end == _UNFINISHED and not is_last:
+                return count, record_start, line
             is_quoted = end >= 0
             if is_quoted and delimiter == _TAB and fields < width:
                 is_quoted = _is_quoting(data, record_start, first, end, width, quoting)
             if not is_quoted:
                 first, end, index = _bare_field(data, start, delimiter)
+            if fields < width:
+                if (
+                    not is_quoted
+                    and delimiter == _TAB
+                    and quoting == STANDARD
+                    and _count(data, first, end, _QUOTE)
+                ):
+                    return -1, 0, 0
+                last_start = start
+                _write_cell(data, first, end, is_quoted, room, cell + fields)
             fields += 1
             filled = filled if _is_blank(data, first, end) else fields
-            if fields <= width:
-                last_start, last_size = start, size
-                size = _write_field(data, first, end, is_quoted, csv, size)
-                has_bare_quote = not is_quoted and size - last_size > end - first + 3
-                if has_bare_quote and delimiter == _TAB and quoting == STANDARD:
-                    return -1, 0
         if filled > width:
-            size = _write_field(data, last_start, index - 1 - (data[index - 2] == _CR), False, csv, last_size)
-        for _ in range(fields, width):
-            csv[size] = _COMMA
-            size += 1
-        csv[size] = _LF  # After one more comma, so that no record is a blank line for Polars to skip.
-        size += 1
-        lines[count], widths[count] = line, max(filled, min(fields, width)) if filled else 0
-        count += 1
+            _write_cell(data, last_start, index - 1 - (data[index - 2] == _CR), False, room, cell + width - 1)
+        for missing in range(fields, width):
+            _write_cell(data, index, index, False, room, cell + missing)
+        room.lines[count], room.widths[count] = line, max(filled, min(fields, width)) if filled else 0
+        count += filled > 0 or width == 1
         line += _count(data, record_start, index, _LF)
-    return size, count
+    return count, index, line
 
 
 @inlined
@@ -102,20 +122,20 @@ def _bare_field(data: Bytes, start: int, delimiter: int) -> tuple[int, int, int]
 
 @routine
 def _quoted_field(data: Bytes, start: int, delimiter: int, quoting: int) -> tuple[int, int, int]:
-    """The same for a field that is quoted correctly. Its end is -1 if it is not."""
+    """The same for a field that is quoted correctly. Its end is negative if it is not, or not yet."""
     while data[start] == _SPACE and delimiter != _TAB:
         start += 1
     if data[start] != _QUOTE or quoting == LITERAL:
-        return 0, -1, 0
-    end = start + 1
-    while end < len(data) and (data[at(end)] != _QUOTE or data[at(end + 1)] == _QUOTE):
+        return 0, _NOT_QUOTED, 0
+    end, limit = start + 1, min(start + _LONGEST_QUOTED, len(data))
+    while end < limit and (data[at(end)] != _QUOTE or data[at(end + 1)] == _QUOTE):
         end += 1 + (data[at(end)] == _QUOTE)
-    if end == len(data):
-        return 0, -1, 0
+    if end >= limit:
+        return 0, _UNFINISHED if end == len(data) else _NOT_QUOTED, 0
     after = end + 1
     while data[after] == _CR or (data[after] == _SPACE and delimiter != _TAB):
         after += 1
-    return start + 1, end if data[after] == delimiter or data[after] == _LF else -1, after + 1
+    return start + 1, end if data[after] == delimiter or data[after] == _LF else _NOT_QUOTED, after + 1
 
 
 @routine
@@ -150,20 +170,17 @@ def _is_blank(data: Bytes, start: int, end: int) -> bool:
 
 
 @routine
-def _write_field(data: Bytes, start: int, end: int, is_escaped: bool, csv: Bytes, size: int) -> int:
-    """Write a field and a comma. An empty one that was not quoted is a null."""
-    if is_escaped or end > start:
-        csv[size] = _QUOTE
-        size += 1
-        if is_escaped or not _count(data, start, end, _QUOTE):
-            for index in range(end - start):
-                csv[at(size + index)] = data[at(start + index)]
-            size += end - start
-        else:
-            for index in range(start, end):
-                csv[size] = csv[size + 1] = data[index]
-                size += 1 + (data[index] == _QUOTE)
-        csv[size] = _QUOTE
-        size += 1
-    csv[size] = _COMMA
-    return size + 1
+def _write_cell(data: Bytes, start: int, end: int, is_quoted: bool, room: _Room, cell: int) -> None:
+    """An empty one that was not quoted is a null."""
+    text, size = room.text, room.ends[cell]
+    room.is_filled[cell] = is_quoted or end > start
+    if is_quoted and _count(data, start, end, _QUOTE):
+        while start < end:
+            text[size] = data[start]
+            size += 1
+            start += 1 + (data[start] == _QUOTE)
+    else:
+        for index in range(end - start):
+            text[at(size + index)] = data[at(start + index)]
+        size += end - start
+    room.ends[cell + 1] = size

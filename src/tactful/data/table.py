@@ -1,18 +1,20 @@
-"""A file's rows in memory, with the line that each came from."""
+"""Rows of a file in memory, with the line that each came from."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
+import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tactful.data.columns import TEXT, Role, matching_columns
+from tactful.data.columns import TEXT, Role, matching_columns, root_column
 from tactful.data.json_text import unquoted
 from tactful.data.labels import listing
+from tactful.data.nested import nested_values, text_paths
 from tactful.errors import InputError
 
-_LINES_NAMED = 10
+LINES_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -20,14 +22,22 @@ class Table:
     name: str
     format: str
     frame: pl.DataFrame
-    lines: NDArray[np.int64]  # Where each row starts, from 1. In Parquet, the row's number.
+    lines: NDArray[np.int64]  # Where each row starts, from 1. In a format without lines, the row's number.
     is_malformed: NDArray[np.bool_]
     #: Columns of JSON values with no one type, which are kept as JSON text.
     json_columns: frozenset[str] = field(default_factory=frozenset)
-    title_lines: int = 0  # Those above the header.
+    #: Each row's own JSON, where it is kept. The frame then has values only for the text.
+    objects: pl.Series | None = None
+    note: str = ""  # For the user, on what was not read as rows.
+    share_read: float = 1.0  # Of the file, up to the end of these rows.
     is_plain_text: bool = False  # A post on each line, with no header and no quoting.
     own_labels: pl.Series | None = None  # Made from votes or confidences, where no column holds labels.
     is_inferred: bool = False  # Whether they are made from confidences.
+
+    @property
+    def unit(self) -> str:
+        """What `lines` counts."""
+        return "line" if self.format in ("csv", "tsv", "jsonl") else "row"
 
     def select(self, rows: NDArray[np.bool_]) -> "Table":
         return replace(
@@ -38,19 +48,26 @@ class Table:
             own_labels=None if self.own_labels is None else self.own_labels.filter(rows),
         )
 
+    def _matching(self, role: Role, given: str | None) -> list[str]:
+        found = matching_columns(self.frame.columns, role, given)
+        if not found and given and root_column(self.frame.columns, given) and self._values(given)[0].count():
+            return [given]
+        return found
+
     def has(self, role: Role, given: str | None = None) -> bool:
-        return len(matching_columns(self.frame.columns, role, given)) == 1
+        return len(self._matching(role, given)) == 1
 
     def find(self, role: Role, given: str | None = None) -> str | None:
         """The column that plays a role, if there is one. A column that is `given` must be there."""
-        found = matching_columns(self.frame.columns, role, given)
+        found = self._matching(role, given)
         if len(found) > 1:
             raise InputError(
                 f"{self.name} has several {role.name} columns, {listing(found)}; "
                 f"choose one with --{role.name}-column"
             )
         if not found and given is not None:
-            raise InputError(f"{self.name} has no column {given!r}; it has {listing(self.frame.columns)}")
+            columns = listing(self.frame.columns) + self._nested_hint()
+            raise InputError(f"{self.name} has no column {given!r}; it has {columns}")
         return found[0] if found else None
 
     def require(self, role: Role, given: str | None = None) -> str:
@@ -58,59 +75,75 @@ class Table:
         if column is None and self.frame.is_empty() and self.frame.width <= 1:
             raise InputError(f"{self.name} has no rows")
         if column is None:
-            advice = "" if self.format in ("jsonl", "parquet") else ", or pass --no-header if that is a row"
+            advice = ", or pass --no-header if that is a row" * (self.format in ("csv", "tsv", "xlsx"))
             raise InputError(
-                f"{self.name} has no {role.name} column; its columns are {listing(self.frame.columns)}. "
-                f"Name one with --{role.name}-column{advice}"
+                f"{self.name} has no {role.name} column; its columns are {listing(self.frame.columns)}"
+                f"{self._nested_hint()}. Name one with --{role.name}-column{advice}"
             )
+        values, is_json = self._values(column)
+        if is_json and _is_nested(values).sum() == values.count() > 0:
+            raise InputError(f"each {column!r} in {self.name} is a list or an object{self._nested_hint()}")
         return column
 
-    def _is_nested(self, column: str) -> NDArray[np.bool_]:
-        """The rows where a column of JSON values has a list or an object."""
-        if column not in self.json_columns:
-            return np.zeros(len(self.frame), np.bool_)
-        return self.frame.get_column(column).str.contains(r"^[\[{]").fill_null(False).to_numpy()
+    def _nested_hint(self) -> str:
+        """Names the wordiest text inside the objects of the first row."""
+        if self.frame.is_empty():
+            return ""
+        row = self.frame.row(0, named=True)
+        row |= {name: msgspec.json.decode(row[name] or "null") for name in self.json_columns}
+        row = row if self.objects is None else msgspec.json.decode(self.objects[0])
+        paths = {
+            path: size
+            for key in row
+            if isinstance(row[key], dict)
+            for path, size in text_paths(key, row[key]).items()
+        }
+        return f", with nested text such as {max(paths, key=paths.__getitem__)!r}" if paths else ""
+
+    def _values(self, column: str) -> tuple[pl.Series, bool]:
+        """Of a column or a dotted name; and whether they are JSON text."""
+        root = column if column in self.frame.columns else root_column(self.frame.columns, column)
+        assert root is not None
+        values, is_json = self.frame.get_column(root), root in self.json_columns
+        if root == column:
+            return values, is_json
+        return nested_values(values, is_json, column[len(root) + 1 :].split("."))
 
     def with_odd_texts_malformed(self, text_column: str | None) -> "Table":
-        """A list or an object in place of a post makes its row malformed, unless no row has a post."""
-        if not self.has(TEXT, text_column):
+        """A list or an object in place of a post makes its row malformed."""
+        if not self.json_columns or len(found := self._matching(TEXT, text_column)) != 1:
             return self
-        column = self.require(TEXT, text_column)
-        is_nested = self._is_nested(column)
-        if is_nested.sum() == self.frame.get_column(column).count():
-            return self
-        return replace(self, is_malformed=self.is_malformed | is_nested)
+        values, is_json = self._values(found[0])
+        return replace(self, is_malformed=self.is_malformed | _is_nested(values)) if is_json else self
 
     def strings(self, column: str) -> pl.Series:
         """A column's values as text, with none for a malformed row."""
-        values = self.frame.get_column(column)
-        if (is_nested := self._is_nested(column) & ~self.is_malformed).any():
+        values, is_json = self._values(column)
+        if is_json:
+            if (is_nested := _is_nested(values) & ~self.is_malformed).any():
+                raise InputError(
+                    f"{self.describe_rows(is_nested, 'unusable')}: {column!r} is a list or an object"
+                )
+            values = pl.select(unquoted(pl.lit(values))).to_series()
+        if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Duration):
             raise InputError(
-                f"{self.describe_rows(is_nested, 'unusable')}: {column!r} is a list or an object"
+                f"column {column!r} of {self.name} holds {values.dtype}, not text{self._nested_hint()}"
             )
-        if column in self.json_columns:
-            values = pl.select(unquoted(pl.lit(values)).alias(column)).to_series()
-        if values.dtype.is_nested() or values.dtype == pl.Binary:
-            raise InputError(f"column {column!r} of {self.name} holds {values.dtype}, not text")
-        values = values.cast(pl.String)
+        values = values.cast(pl.String).alias(column)
         return values.set(pl.Series(self.is_malformed), None) if self.is_malformed.any() else values
 
     def describe_rows(self, rows: NDArray[np.bool_], what: str) -> str:
-        """Such as `posts.csv: 2 malformed rows (lines 7, 12)`."""
-        lines = self.lines[rows]
-        plural = "s" * (len(lines) != 1)
-        named = ", ".join(map(str, lines[:_LINES_NAMED])) + ", …" * (len(lines) > _LINES_NAMED)
-        unit = "row" if self.format == "parquet" else "line"
-        return f"{self.name}: {len(lines):,} {what} row{plural} ({unit}{plural} {named})"
+        return describe_rows(
+            self.name, what, int(rows.sum()), self.unit, self.lines[rows][:LINES_NAMED].tolist()
+        )
 
 
-def stacked(parts: Sequence[Table]) -> Table:
-    """Parts of one file, as one table."""
-    labels = [part.own_labels for part in parts if part.own_labels is not None]
-    return replace(
-        parts[0],
-        frame=pl.concat(part.frame for part in parts),
-        lines=np.concatenate([part.lines for part in parts]),
-        is_malformed=np.concatenate([part.is_malformed for part in parts]),
-        own_labels=pl.concat(labels) if labels else None,
-    )
+def describe_rows(name: str, what: str, count: int, unit: str, first_lines: Sequence[int]) -> str:
+    """Such as `posts.csv: 2 malformed rows (lines 7, 12)`."""
+    plural = "s" * (count != 1)
+    named = ", ".join(map(str, first_lines)) + ", …" * (count > len(first_lines))
+    return f"{name}: {count:,} {what} row{plural} ({unit}{plural} {named})"
+
+
+def _is_nested(json: pl.Series) -> NDArray[np.bool_]:
+    return json.str.contains(r"^[\[{]").fill_null(False).to_numpy()

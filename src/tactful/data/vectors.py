@@ -9,7 +9,7 @@ from typing import IO
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.data.read import open_file, reading
+from tactful.data.streams import open_source, reading
 from tactful.errors import InputError
 
 Vector = NDArray[np.float32]
@@ -26,8 +26,8 @@ def read_vectors(path: Path, is_wanted: Callable[[str], bool]) -> dict[str, Vect
     """Streams the file, and asks `is_wanted` of each word in turn."""
     vectors: dict[str, Vector] = {}
     try:
-        with reading(path), open_file(path) as stream:
-            for spelling, numbers in _entries(stream):
+        with reading(path), open_source(path) as source:
+            for spelling, numbers in _entries(source.stream):
                 word = spelling.decode(errors="replace")  # word2vec cuts long words inside a letter.
                 if word not in vectors and is_wanted(word):
                     vectors[word] = numbers()

@@ -26,6 +26,7 @@ from tactful.scorers.classifiers.packing import pack, unpack
 from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.windows import Windows, word_spans
 from tactful.text.cleaning import MARKS, PICTURES
+from tactful.text.formulas import guard_length
 from tactful.text.posts import Posts, select_posts
 from tactful.text.steps import Span
 
@@ -77,7 +78,11 @@ class PipelineScorer:
 
     def _judge(self, texts: Sequence[str], language: int) -> tuple[Probabilities, list[Span]]:
         """Each text's worst window: its probabilities and its span."""
-        windows = [(row, span) for row, text in enumerate(texts) for span in self.windows.of(text)]
+        windows = [
+            (row, span)
+            for row, text in enumerate(texts)
+            for span in self.windows.of(text, guard_length(text))
+        ]
         said = self._classify((texts[row][start:end] for row, (start, end) in windows), language)
         worst = worst_windows(said, np.array([row for row, _ in windows]))
         return said[worst], [windows[window][1] for window in worst]

@@ -27,12 +27,12 @@ class Windows(NamedTuple):
         usual, long = np.quantile([len(text.split()) for text in texts], [0.75, 0.95])
         return cls(max(_ALWAYS_WHOLE, int(long)), int(np.clip(usual, _SHORTEST_WINDOW, _LONGEST_WINDOW)))
 
-    def of(self, text: str) -> list[Span]:
+    def of(self, text: str, start: int) -> list[Span]:
         if len(text) <= 2 * self.whole_up_to:
-            return [(0, len(text))]
-        spans = word_spans(text, 0, len(text))
+            return [(start, len(text))]
+        spans = word_spans(text, start, len(text))
         if len(spans) <= max(self.whole_up_to, self.words):
-            return [(0, len(text))]
+            return [(start, len(text))]
         last = len(spans) - self.words
         firsts = [*range(0, last, max(self.words - _OVERLAP, 1)), last]
         return [(spans[first][0], spans[first + self.words - 1][1]) for first in firsts]
