@@ -247,8 +247,10 @@ def test_folders_and_patterns(run, write):
     for name in ("b.csv", "a [1].csv", "deep/c.txt", ".hidden.csv", "_SUCCESS", "notes.pdf"):
         write(f"in/{name}", f"text\n{name}\n")
 
+    write("in/empty.jsonl", "")
+
     def texts(*names):
-        return [row["text"] for row in run("score", *names, "--format", "jsonl").rows]
+        return [row["text"] for row in run("score", *names, "--format", "jsonl", "--text-column", "1").rows]
 
     assert texts("in") == ["a [1].csv", "b.csv", "deep/c.txt"]
     assert texts("in/**/*.txt", "in/a [1].csv") == ["deep/c.txt", "a [1].csv"]

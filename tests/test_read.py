@@ -171,7 +171,7 @@ def test_another_encoding(write):
         ("a.json", b'[{"text": "a"}]\n[{"text": "b"}]', "goes on after"),
         ("a.json", b'{"a": [{"text": "a"}], "b": [{"text": "b"}]}', "several arrays"),
         ("a.jsonl", b"hello\nthere\n", "does not start with JSON"),
-        ("a.xlsx", b"PK\x03\x04 cut short", "not a whole xlsx"),
+        ("a.xlsx", b"PK\x03\x04 cut short", "as an xlsx workbook"),
         ("a.xls", b"", "save it as CSV"),
         ("a.csv", "text\nhello\n".encode("utf-16-le"), "--encoding"),
         ("a.csv", "text\nhello\n".encode("utf-16"), "--encoding"),

@@ -96,6 +96,12 @@ def test_it_gives_probabilities_that_depend_on_the_text_alone(model):
     assert pickle.loads(pickle.dumps(model.detector)).score(TEXTS) == pytest.approx(scores, abs=1e-5)
 
 
+def test_the_apostrophe_that_guards_a_cell_changes_no_score(model):
+    texts = [f"{start}{TEXTS[0]}" for start in ("@anna ", "=", " -")]
+    detector = model.detector
+    assert detector.score([f"'{text}" for text in texts]) == pytest.approx(detector.score(texts), abs=1e-6)
+
+
 def test_it_reports_what_it_cannot_read_whatever_its_steps_leave(model):
     texts = [
         None,

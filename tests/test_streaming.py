@@ -142,6 +142,16 @@ def test_a_full_disk_gives_one_line_and_keeps_the_old_output(run, write, name):
     assert Path(name).read_text() == "old"
 
 
+@pytest.mark.parametrize("through", ["stdin", "stdout"])
+def test_a_redirection_does_not_hide_that_the_output_is_an_input(write, through):
+    path = write("in.csv", POSTS)
+    with path.open("a+") as file:
+        arguments = command("-", "-o", path) if through == "stdin" else command(path)
+        outcome = subprocess.run(arguments, stderr=subprocess.PIPE, text=True, **{through: file})
+    assert "is also an input" in outcome.stderr
+    assert path.read_text() == POSTS
+
+
 def test_bad_input_late_in_a_file_leaves_nothing(run, write, monkeypatch):
     monkeypatch.setattr(streams, "PART_BYTES", 1000)
     path = write("in.csv", POSTS.encode() + b"9,\xff\n")

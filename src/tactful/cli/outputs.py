@@ -17,9 +17,9 @@ def output_format(
     """The format that the options ask for, if any. It refuses an output that would replace an input."""
     if chosen is not None and chosen not in kinds:
         raise InputError(f"unknown format {chosen!r}; choose from {', '.join(kinds)}")
+    check_not_input(output, inputs)
     if output is None:
         return chosen
-    check_not_input(output, inputs)
     kind = chosen or format_of(output)
     if kind not in kinds:
         raise InputError(

@@ -51,7 +51,7 @@ def score(
     from tactful.batch.job import run_job, surveyed
     from tactful.batch.scoring import Scoring
     from tactful.cli.outputs import output_format
-    from tactful.data.formats import expanded, format_of
+    from tactful.data.formats import expanded, format_of, without_empty
     from tactful.data.read import Reading
     from tactful.data.write import Writer
     from tactful.detector import load
@@ -62,7 +62,7 @@ def score(
             raise InputError("--ray writes a folder; name it with -o")
         format = format or format_of(output) or "parquet"
     kind = output_format(output, format, paths)
-    reading = Reading(encoding, not no_header, text_column, keeps_objects=True)
+    paths, reading = without_empty(paths), Reading(encoding, not no_header, text_column, keeps_objects=True)
     scoring = Scoring(load(model, threads=threads or (1 if ray else None)), language, threshold, spans)
     if ray and output and kind:
         require_extra("ray", "--ray")

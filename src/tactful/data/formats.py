@@ -57,6 +57,13 @@ def expanded(names: Sequence[str], notify: Callable[[str], None] = lambda _: Non
     return files
 
 
+def without_empty(paths: Sequence[str]) -> list[str]:
+    """Spark leaves empty files among its parts. They have no header to find a column in."""
+    return [path for path in paths if not Path(path).is_file() or Path(path).stat().st_size] or list(
+        paths[:1]
+    )
+
+
 def _files(name: str, notify: Callable[[str], None]) -> list[str]:
     if name == STANDARD_STREAM or not Path(name).is_dir():
         return [name]

@@ -1,6 +1,8 @@
 """Where output goes. A file appears under its name only once it is complete."""
 
 import gzip
+import os
+import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -8,15 +10,25 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
-from tactful.data.formats import compression_of, file_and_sheet
+from tactful.data.formats import STANDARD_STREAM, compression_of, file_and_sheet
 from tactful.data.streams import is_pipe, zstd
 from tactful.errors import InputError
 
 
-def check_not_input(output: Path, inputs: Iterable[str | Path]) -> None:
-    files = (Path(file_and_sheet(str(name))[0]) for name in inputs)
-    if output.is_file() and any(file.exists() and output.samefile(file) for file in files):
-        raise InputError(f"{output} is also an input; write the results to another file")
+def check_not_input(output: Path | None, inputs: Iterable[str]) -> None:
+    """Standard output for None: appended to its own input, a job would never end."""
+    written = _regular_file(output or sys.stdout)
+    read = (sys.stdin if name == STANDARD_STREAM else Path(file_and_sheet(name)[0]) for name in inputs)
+    if written and written in map(_regular_file, read):
+        raise InputError(f"{output or 'standard output'} is also an input; write the results to another file")
+
+
+def _regular_file(file: Path | IO[str]) -> tuple[int, int] | None:
+    try:
+        status = file.stat() if isinstance(file, Path) else os.fstat(file.fileno())
+    except OSError:
+        return None
+    return (status.st_dev, status.st_ino) if stat.S_ISREG(status.st_mode) else None
 
 
 @contextmanager

@@ -33,5 +33,5 @@ def parquet_parts(name: str, stream: IO[bytes]) -> Iterator[Table]:
             yield Table(
                 name, "parquet", frame, lines, np.zeros(len(frame), np.bool_), share_read=done / (total or 1)
             )
-    except (pa.ArrowException, pl.exceptions.PolarsError) as error:
+    except (pa.ArrowException, pl.exceptions.PolarsError, pl.exceptions.PanicException) as error:
         raise InputError(f"{name} is not a whole Parquet file: {str(error).splitlines()[0]}") from error

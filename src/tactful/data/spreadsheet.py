@@ -3,6 +3,7 @@
 import datetime
 import re
 from collections.abc import Iterator, Sequence
+from decimal import Decimal
 from itertools import compress, islice
 from typing import IO, Any
 
@@ -19,7 +20,6 @@ from tactful.errors import InputError
 
 ZIP_MAGIC = b"PK\x03\x04"
 _MOST_CELLS = 200_000
-_EXACT_WHOLE_NUMBERS = 2**53
 # Nothing in a cell may pass for a delimiter.
 _LAYOUT_MARKS = re.compile('[\t,;|"\r\n]')
 
@@ -60,7 +60,7 @@ def _sheet(name: str, stream: IO[bytes], chosen: str | None, hints: Hints) -> tu
             for title in ([chosen] if chosen else book.sheet_names)
         ]
     except CalamineError as error:
-        raise InputError(f"{name} is not a whole xlsx workbook, or has a password: {error}") from error
+        raise InputError(f"cannot read {name} as an xlsx workbook with no password: {error}") from error
     filled = [sheet for sheet in sheets if sheet.height] or sheets
     if len(filled) == 1:
         return filled[0], ""
@@ -84,7 +84,7 @@ def _rows(sheet: Any) -> Iterator[list[Any]]:
 
 
 def _whole(number: float) -> float:
-    return int(number) if number.is_integer() and abs(number) < _EXACT_WHOLE_NUMBERS else number
+    return int(Decimal(repr(number))) if number.is_integer() and abs(number) < 2**63 else number
 
 
 def _alike(cells: list[Any]) -> list[Any]:
