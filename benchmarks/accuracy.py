@@ -91,11 +91,23 @@ def language(detector, data, tests):
         print(f"  {name}: {share(others.filter(source=code), IS_UNSUPPORTED)}")
 
 
+def perspective(detector, data):
+    comments = pl.read_ndjson(data / "probes/en-perspective-scores.jsonl.gz")
+    scale = detector.manifest.perspective_scales["TOXICITY"]
+    ours, theirs = np.array([*map(scale, detector.score(comments["text"]))]), comments["TOXICITY"].to_numpy()
+    for threshold in (0.5, 0.8):
+        said, truth = ours >= threshold, theirs >= threshold
+        print(
+            f"F1 against Perspective at {threshold}: {2 * (said & truth).sum() / (said.sum() + truth.sum()):.2f}"
+        )
+
+
 def main(data, model="fast"):
     detector, data = tactful.load(model), Path(data)
     print(detector.model)
     tests = {name: judged(detector, load_corpus(data, name, "test")) for name in OFFICIAL}
     offence(detector, data, tests)
+    perspective(detector, data)
     length(detector, tests)
     language(detector, data, tests)
 

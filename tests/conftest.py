@@ -2,6 +2,7 @@ import io
 import json
 import os
 import random
+import subprocess
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -9,6 +10,7 @@ from typing import NamedTuple
 import polars as pl
 import pytest
 from hypothesis import settings
+from servers import serving
 
 import tactful
 from tactful.cli import main
@@ -144,3 +146,22 @@ def toy_rows():
         return pl.DataFrame({"text": [" ".join(rng.sample(words, 7)) for words in posts], "label": chosen})
 
     return toy_rows
+
+
+@pytest.fixture(scope="session")
+def server():
+    with serving("--model", "fast") as server:
+        yield server
+
+
+@pytest.fixture(scope="session")
+def server_with_categories(tmp_path_factory):
+    """For a model whose labels name three categories. Each is told by its own name in the post."""
+    folder, rng = tmp_path_factory.mktemp("served"), random.Random(0)
+    labels = ["normal", "insult", "threat", "hate"] * 40
+    texts = [" ".join([*rng.sample(_FILLER.split(), 5), label]) for label in labels]
+    pl.DataFrame({"text": texts, "label": labels}).write_csv(folder / "rows.csv")
+    train = "train", folder / "rows.csv", "-o", folder / "model", "--language", "en"
+    subprocess.run([sys.executable, "-m", "tactful", *train], check=True, capture_output=True)
+    with serving("--model", folder / "model") as server:
+        yield server

@@ -119,7 +119,7 @@ def test_scores_after_a_fork_and_a_pickle(fast):
     ids=range(6),
 )
 def test_what_cannot_be_scored_has_null_results(fast, text, status):
-    verdict = fast.judge(["hello", text, "you moron"], spans=True).verdict(1)
+    verdict = fast.judge(["hello", text, "you moron"], spans=True).verdicts()[1]
     assert (verdict.status, verdict.offensive, verdict.score, verdict.language) == (status, None, None, None)
 
 

@@ -35,7 +35,7 @@ def test_any_text_gives_a_row_with_spans_inside_it(fast, texts):
     np.testing.assert_array_equal(results.scores, column.scores)
     np.testing.assert_array_equal(results.spans, column.spans)
     for row, text in enumerate(texts):
-        verdict = results.verdict(row)
+        verdict = results.verdicts()[row]
         assert verdict == fast.check(text, threshold=0)
         assert verdict.status == "empty" or 0 <= verdict.score <= 1
         assert all(0 <= start < end <= len(text) for start, end in verdict.spans)

@@ -114,7 +114,7 @@ def test_it_reports_what_it_cannot_read_whatever_its_steps_leave(model):
         "نهر",
     ]
     results = model.detector.judge(texts, spans=True)
-    statuses = [results.verdict(row).status for row in range(len(texts))]
+    statuses = [verdict.status for verdict in results.verdicts()]
     assert statuses == ["empty", "empty", "too_long", "unsupported_language", "ok", "ok", "ok", "ok"]
     assert np.isnan(results.scores).tolist() == [True] * 3 + [False] * 5
     assert model.detector.score([]).shape == model.detector.judge([], spans=True).scores.shape == (0,)

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
+from tactful.categories import CATEGORIES
 from tactful.errors import InputError, ModelError
 from tactful.languages import LANGUAGES, UNKNOWN, language_index
 from tactful.results import NONE, Results, Verdict
@@ -36,6 +37,10 @@ class Detector:
         self.threads = threads
         #: A name, a version and a short hash of the weights, fit to cite.
         self.model = manifest.model_id
+        # Of two labels, the second stands for every kind of offence, whatever it is called.
+        names = [label.strip().casefold() for label in manifest.labels] if len(manifest.labels) > 2 else []
+        #: Those that the model can tell, each with its place among the labels.
+        self.categories = {name: place for place, name in enumerate(names) if place and name in CATEGORIES}
         self._thresholds = np.array([manifest.thresholds[language] for language in LANGUAGES])
         self._is_supported = np.array([language in manifest.languages for language in LANGUAGES])
 
@@ -53,7 +58,7 @@ class Detector:
         self, text: str | None, *, language: str | None = None, threshold: float | None = None
     ) -> Verdict:
         """The verdict on one text, with the spans of the words that drove it."""
-        return self.judge([text], language=language, threshold=threshold, spans=True).verdict(0)
+        return self.judge([text], language=language, threshold=threshold, spans=True).verdicts()[0]
 
     def annotate(
         self,
@@ -108,6 +113,7 @@ class Detector:
             labels=self.manifest.labels,
             reports_label=self.manifest.reports_label,
             model=self.model,
+            categories={name: probabilities[:, place] for name, place in self.categories.items()},
         )
 
     def _spans(self, posts: Posts, rows: NDArray[np.intp], language: str | None) -> Spans:

@@ -6,6 +6,7 @@ from tactful.errors import MissingExtraError
 
 _MODULES = {
     "train": ("fasttext", "joblib", "scipy", "sklearn"),
+    "serve": ("prometheus_client", "starlette", "uvicorn"),
     "ray": ("pandas", "ray"),
     "neural": ("tokenizers", "torch", "transformers"),
 }

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -49,30 +48,36 @@ class Results:
     labels: Sequence[str]
     reports_label: bool
     model: str
+    categories: Mapping[str, NDArray[np.float32]]
 
-    def spans_of(self, row: int) -> list[Span]:
-        if self.spans is None:
-            return []
-        posts = self.spans[:, 0]
-        own = self.spans[bisect_left(posts, row) : bisect_right(posts, row)]
-        return [(start, end) for _, start, end in own.tolist()]
-
-    def verdict(self, row: int) -> Verdict:
-        choice, language = int(self.choices[row]), int(self.languages[row])
-        is_read = language != NONE
-        return Verdict(
-            offensive=None if choice == NONE else choice > 0,
-            score=float(self.scores[row]) if is_read else None,
-            language=LANGUAGES[language] if is_read else None,
-            status=STATUSES[self.statuses[row]],
-            categories={},
-            spans=self.spans_of(row),
-            model=self.model,
-            label=self.labels[choice] if self.reports_label and choice != NONE else None,
-            probabilities=dict(zip(self.labels, self.probabilities[row].tolist(), strict=True))
-            if self.reports_label and is_read
-            else {},
-        )
+    def verdicts(self) -> list[Verdict]:
+        spans: dict[int, list[Span]] = {}
+        for row, start, end in () if self.spans is None else self.spans.tolist():
+            spans.setdefault(row, []).append((start, end))
+        categories = {name: scores.tolist() for name, scores in self.categories.items()}
+        arrays = self.choices, self.scores, self.languages, self.statuses
+        verdicts = []
+        for row, (choice, score, language, status) in enumerate(
+            zip(*(array.tolist() for array in arrays), strict=True)
+        ):
+            is_read = language != NONE
+            has_label = self.reports_label and is_read
+            verdicts.append(
+                Verdict(
+                    None if choice == NONE else choice > 0,
+                    score if is_read else None,
+                    LANGUAGES[language] if is_read else None,
+                    STATUSES[status],
+                    {name: scores[row] for name, scores in categories.items()} if is_read else {},
+                    spans.get(row, []),
+                    self.model,
+                    self.labels[choice] if has_label and choice != NONE else None,
+                    dict(zip(self.labels, self.probabilities[row].tolist(), strict=True))
+                    if has_label
+                    else {},
+                )
+            )
+        return verdicts
 
     def columns(self, taken: Collection[Any] = ()) -> pl.DataFrame:
         """The result columns, under names that are not `taken`."""

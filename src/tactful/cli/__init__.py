@@ -7,7 +7,7 @@ from typing import Annotated, NoReturn
 
 import typer
 
-from tactful.cli import check, compare, evaluate, normalize, recipes, reproduce, score, train
+from tactful.cli import check, compare, evaluate, normalize, recipes, reproduce, score, serve, train
 from tactful.errors import TactfulError
 from tactful.terminal import notify
 from tactful.version import __version__
@@ -22,6 +22,7 @@ for command in (
     reproduce.reproduce,
     normalize.normalize,
     recipes.recipes,
+    serve.serve,
 ):
     app.command(cls=score.ScoreCommand if command is score.score else None)(command)
 

@@ -33,8 +33,7 @@ def check(
     results = load(model).judge(texts, language=language, threshold=threshold, spans=True)
     console = Console(soft_wrap=True)
     has_colour = console.color_system is not None and not console.no_color
-    for row, text in enumerate(texts):
-        verdict = results.verdict(row)
+    for text, verdict in zip(texts, results.verdicts(), strict=True):
         if json:
             fields = asdict(verdict)
             if not results.reports_label:

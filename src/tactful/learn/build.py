@@ -17,6 +17,7 @@ from tactful.learn.card import model_card
 from tactful.learn.examples import Examples, corpus_source, from_corpora, from_files
 from tactful.learn.identifier import fit_identifier
 from tactful.learn.needs import check_needs, note_missing_vectors, with_paths
+from tactful.learn.perspective import with_perspective_scales
 from tactful.learn.store import Store, default_cache, key_of
 from tactful.learn.training import manifest_steps, train
 from tactful.learn.workshop import Workshop
@@ -62,15 +63,19 @@ class Build:
         examples = from_corpora(corpora, self.recipe.corpora)
         settings = self.recipe.identifier
         if settings is None:
-            return self._finish(examples, *identifier_of(load("fast")))
+            return self._finish(examples, *identifier_of(load("fast")), data)
         frames = {name: corpora.load(name) for name in settings.corpora}
         sources = [corpus_source(name, len(frame), _IDENTIFICATION) for name, frame in frames.items()]
         return self._finish(
-            examples, fit_identifier(pl.concat(frames.values()), settings, self.seed), sources
+            examples, fit_identifier(pl.concat(frames.values()), settings, self.seed), sources, data
         )
 
     def _finish(
-        self, examples: Examples, identifier: Identifier, identifier_sources: list[Source]
+        self,
+        examples: Examples,
+        identifier: Identifier,
+        identifier_sources: list[Source],
+        data: Path | None = None,
     ) -> Manifest:
         note_missing_vectors(self.recipe)
         counts = dict(self._read_rows(examples.frame)["language"].value_counts().iter_rows())
@@ -94,6 +99,10 @@ class Build:
             sources=examples.sources + identifier_sources,
             metrics=trained.metrics,
         )
+        if data and self.recipe.perspective_corpus:
+            manifest = with_perspective_scales(
+                Detector(trained.scorer, manifest), data, self.recipe.perspective_corpus
+            )
         manifest = write_folder(self.folder, trained.scorer, manifest, model_card, self.overwrite)
         store.finish()
         return manifest

@@ -96,6 +96,8 @@ class Recipe(Settings, frozen=True):
     variants: tuple[VariantUse, ...] = ()
     corpora: tuple[CorpusUse, ...] = ()
     identifier: IdentifierSettings | None = None
+    #: A corpus with Perspective's scores, to fit their scale on.
+    perspective_corpus: str | None = None
 
     def __post_init__(self) -> None:
         if self.folds == 1 or (self.folds == 0 and self.threshold is None):

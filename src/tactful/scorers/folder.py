@@ -15,6 +15,7 @@ from tactful.languages import LANGUAGES
 from tactful.scorers.base import Scorer
 from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.pipeline import PipelineScorer
+from tactful.scorers.scales import Scale
 from tactful.text.steps import STEPS
 
 FORMAT = 1
@@ -46,6 +47,7 @@ class Manifest(Struct, kw_only=True):
     steps: list[str]  # Those that run before the scorer.
     scorer: dict[str, Any] = {}
     files: dict[FileName, str] = {}  # The SHA-256 of each file of weights.
+    perspective_scales: dict[str, Scale] = {}  # By attribute.
     recipe: dict[str, Any]
     seed: int
     sources: list[Source]

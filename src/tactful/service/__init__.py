@@ -1,0 +1,1 @@
+"""The moderation server and its page."""

@@ -1,0 +1,1 @@
+"""The routes that clients of the Perspective API call."""
