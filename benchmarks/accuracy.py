@@ -97,9 +97,8 @@ def perspective(detector, data):
     ours, theirs = np.array([*map(scale, detector.score(comments["text"]))]), comments["TOXICITY"].to_numpy()
     for threshold in (0.5, 0.8):
         said, truth = ours >= threshold, theirs >= threshold
-        print(
-            f"F1 against Perspective at {threshold}: {2 * (said & truth).sum() / (said.sum() + truth.sum()):.2f}"
-        )
+        f1 = 2 * (said & truth).sum() / (said.sum() + truth.sum())
+        print(f"F1 against Perspective at {threshold}: {f1:.2f}")
 
 
 def main(data, model="fast"):
