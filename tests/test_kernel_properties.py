@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tactful.data.read import read_table
 from tactful.errors import InputError
-from tactful.text.normalize import normalized_words
+from tactful.text.normalize import normalized_texts, normalized_words
 
 _PARTS = [
     *"aAiIsuU0135 .*!@$&;#<>:/'-_\n\0",
@@ -48,12 +48,19 @@ def test_words_are_in_order(text):
     assert [start for _, start, _ in words] == sorted(start for _, start, _ in words)
 
 
+@given(st.lists(TEXTS, min_size=1, max_size=4), st.sampled_from([None, "tr", "el"]))
+def test_many_texts_are_normalised_as_each_alone(texts, language):
+    alone = [" ".join(word for word, _, _ in normalized_words(text, language)) for text in texts]
+    assert normalized_texts(texts, language) == normalized_texts(pl.Series(texts), language) == alone
+
+
 @pytest.mark.parametrize(
     "unit", ["a", "ﷲ", "⑽", "½", "㎯", "🖕👍", "a.", "a'", "@", "a@", "&amp", "*", "a*", "a!", "1a", "é "]
 )
 @pytest.mark.parametrize("repeats", [1, 31, 5001, 100_000])
 def test_the_densest_texts_fit(fast, unit, repeats):
     assert 0 <= fast.check(unit * repeats, threshold=0).score <= 1
+    assert len(normalized_texts([unit * repeats] * 2)) == 2
 
 
 @given(st.text('ab,\t"\n\r ', max_size=60), st.sampled_from(["id,text\n", "id\ttext\n", "text\n", ""]))

@@ -14,8 +14,9 @@ from tactful.categories import CATEGORIES
 from tactful.errors import InputError, ModelError
 from tactful.languages import LANGUAGES, UNKNOWN, language_index
 from tactful.results import NONE, Results, Verdict
-from tactful.scorers.base import OK, UNSUPPORTED, Scorer, Spans, offence_scores
+from tactful.scorers.base import OK, UNSUPPORTED, Predictor, Scorer, Spans, offence_scores
 from tactful.scorers.folder import MANIFEST, Manifest, read_folder
+from tactful.scorers.listed import Listed
 from tactful.text.posts import Posts, as_posts, select_posts
 from tactful.text.steps import apply_steps, rewrite_posts
 
@@ -29,14 +30,17 @@ _BUILT_IN = {"default": "fast", "fast": "fast"}
 class Detector:
     """Scores posts with one model. It can be shared between threads, and pickled for other processes."""
 
-    def __init__(self, scorer: Scorer, manifest: Manifest, threads: int | None = None) -> None:
+    def __init__(
+        self, scorer: Scorer, manifest: Manifest, threads: int | None = None, listed: Listed | None = None
+    ) -> None:
         if threads is not None and threads < 1:
             raise InputError(f"threads must be at least 1, not {threads}")
         self.scorer = scorer
         self.manifest = manifest
         self.threads = threads
         #: A name, a version and a short hash of the weights, fit to cite.
-        self.model = manifest.model_id
+        self.model = manifest.model_id + (f"+{listed.digest}" if listed else "")
+        self._predictor: Predictor = listed or scorer
         # Of two labels, the second stands for every kind of offence, whatever it is called.
         names = [label.strip().casefold() for label in manifest.labels] if len(manifest.labels) > 2 else []
         #: Those that the model can tell, each with its place among the labels.
@@ -51,7 +55,7 @@ class Detector:
         """The probability that each text is offensive; NaN if it is missing, blank or over 1 MB."""
         posts = rewrite_posts(self.manifest.steps, as_posts(texts), language)
         return offence_scores(
-            self.scorer.predict(posts, language_index(language), self.threads).probabilities
+            self._predictor.predict(posts, language_index(language), self.threads).probabilities
         )
 
     def check(
@@ -94,7 +98,7 @@ class Detector:
         if threshold is not None and not 0 <= threshold <= 1:
             raise InputError(f"the threshold must be between 0 and 1, not {threshold}")
         posts, given = as_posts(texts), language_index(language)
-        probabilities, languages, statuses, is_sure = self.scorer.predict(
+        probabilities, languages, statuses, is_sure = self._predictor.predict(
             rewrite_posts(self.manifest.steps, posts, language), given, self.threads
         )
         choices = choose_labels(
@@ -118,7 +122,7 @@ class Detector:
 
     def _spans(self, posts: Posts, rows: NDArray[np.intp], language: str | None) -> Spans:
         flagged, steps = select_posts(posts, rows), self.manifest.steps
-        spans = self.scorer.explain(
+        spans = self._predictor.explain(
             rewrite_posts(steps, flagged, language), language_index(language), self.threads
         )
         if steps:
@@ -152,15 +156,26 @@ def _assign(frame: Any, results: Any) -> Any:
     return frame.assign(**columns)
 
 
-def load(model: str | os.PathLike[str] = "default", *, threads: int | None = None) -> Detector:
-    """Open `default`, `fast` or a model folder. Large inputs use `threads` threads, or one for each core."""
+def load(
+    model: str | os.PathLike[str] = "default",
+    *,
+    threads: int | None = None,
+    allow: Iterable[str] | None = None,
+    block: Iterable[str] | None = None,
+) -> Detector:
+    """Open `default`, `fast` or a model folder. Large inputs use `threads` threads, or one for each core.
+
+    The model does not see the words and phrases in `allow`, and a post with one in `block` scores 1.
+    """
     if isinstance(model, str) and model in _BUILT_IN:
         folder = Path(__file__).with_name("models") / _BUILT_IN[model]
     else:
         folder = Path(model)
         if not (folder / MANIFEST).is_file():
             raise ModelError(f"no model at {folder}: give default, fast or a folder with a {MANIFEST}")
-    return Detector(*read_folder(folder), threads)
+    scorer, manifest = read_folder(folder)
+    listed = None if allow is None and block is None else Listed(scorer, allow, block, manifest.steps)
+    return Detector(scorer, manifest, threads, listed)
 
 
 @cache

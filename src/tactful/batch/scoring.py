@@ -21,7 +21,7 @@ class Scoring:
         self.detector.judge([], language=self.language, threshold=self.threshold)  # Bad options fail now.
 
     def identity(self) -> list[object]:
-        return [self.detector.manifest, self.language, self.threshold, self.spans]
+        return [self.detector.model, self.detector.manifest, self.language, self.threshold, self.spans]
 
     def __call__(self, table: Table, text_column: str) -> tuple[Table, Tally]:
         results = self.detector.judge(

@@ -17,6 +17,8 @@ _VERDICTS = {True: ("offensive", "bold red"), False: ("clean", "green")}
 def check(
     texts: Annotated[list[str], typer.Argument(metavar="TEXT", help="One post for each argument.")],
     model: options.Model = "default",
+    allow: options.Allow = None,
+    block: options.Block = None,
     language: options.Language = None,
     threshold: options.Threshold = None,
     json: Annotated[
@@ -26,11 +28,13 @@ def check(
     """Print a verdict for each text, with the offending words marked."""
     from rich.console import Console
 
-    from tactful.detector import load
+    from tactful.cli.models import open_detector
 
     # In an ASCII locale, Python leaves the bytes of other letters undecoded.
     texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in texts]
-    results = load(model).judge(texts, language=language, threshold=threshold, spans=True)
+    results = open_detector(model, allow, block).judge(
+        texts, language=language, threshold=threshold, spans=True
+    )
     console = Console(soft_wrap=True)
     has_colour = console.color_system is not None and not console.no_color
     for text, verdict in zip(texts, results.verdicts(), strict=True):

@@ -12,6 +12,8 @@ def evaluate(
     files: Annotated[list[str], typer.Argument(metavar="FILE", help="Posts, with their labels or --labels.")],
     labels: options.GoldFiles = None,
     model: options.Model = "default",
+    allow: options.Allow = None,
+    block: options.Block = None,
     predictions: Annotated[
         str | None,
         typer.Option(metavar="COLUMN", help="Judge this column's labels or probabilities, not a model."),
@@ -48,9 +50,9 @@ def evaluate(
     """Measure a model, or another system's predictions, against labels."""
     from tactful.cli.figures import print_tables
     from tactful.cli.inputs import read_labelled
+    from tactful.cli.models import open_detector
     from tactful.cli.outputs import optional_output, output_format
     from tactful.data.write import write_frame
-    from tactful.detector import load
     from tactful.study.evaluation import Evaluation
     from tactful.study.mistakes import mistakes, read_categories, sample_to_categorize
     from tactful.study.tables import evaluation_tables
@@ -59,7 +61,7 @@ def evaluate(
         raise InputError("--categorized is charted in the report; name that with --report")
     if errors and (errors.is_file() or (report and errors.resolve() == report.resolve())):
         raise InputError(f"{errors} is taken, and may hold categories that were filled in; name a new file")
-    detector, inputs = load(model), [*files, *(labels or ()), categorized]
+    detector, inputs = open_detector(model, allow, block), [*files, *(labels or ()), categorized]
     title = detector.model if predictions is None else f"Column {predictions}"
     kind = output_format(errors, None, files)
     categories = read_categories(categorized, encoding) if categorized else {}

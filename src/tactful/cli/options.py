@@ -6,6 +6,12 @@ from typing import Annotated
 from typer import Option
 
 Model = Annotated[str, Option("--model", "-m", metavar="NAME|DIR", help="default, fast or a model folder.")]
+Allow = Annotated[
+    Path | None, Option(metavar="FILE", help="Words and phrases, one a line, that the model is not to see.")
+]
+Block = Annotated[
+    Path | None, Option(metavar="FILE", help="Words and phrases, one a line, that flag a post.")
+]
 Language = Annotated[
     str | None,
     Option("--language", "-l", metavar="CODE", help="ar, da, en, el or tr; else identified per post."),

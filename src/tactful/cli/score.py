@@ -32,6 +32,8 @@ def score(
     output: options.Output = None,
     format: options.Format = None,
     model: options.Model = "default",
+    allow: options.Allow = None,
+    block: options.Block = None,
     language: options.Language = None,
     threshold: options.Threshold = None,
     spans: Annotated[bool, typer.Option("--spans", help="Add the offsets of the offending words.")] = False,
@@ -50,11 +52,11 @@ def score(
     """Write the same rows with result columns added."""
     from tactful.batch.job import run_job, surveyed
     from tactful.batch.scoring import Scoring
+    from tactful.cli.models import open_detector
     from tactful.cli.outputs import output_format
     from tactful.data.formats import expanded, format_of, without_empty
     from tactful.data.read import Reading
     from tactful.data.write import Writer
-    from tactful.detector import load
 
     paths, output = expanded(files, notify), None if output == Path("-") else output
     if ray:
@@ -63,7 +65,9 @@ def score(
         format = format or format_of(output) or "parquet"
     kind = output_format(output, format, paths)
     paths, reading = without_empty(paths), Reading(encoding, not no_header, text_column, keeps_objects=True)
-    scoring = Scoring(load(model, threads=threads or (1 if ray else None)), language, threshold, spans)
+    scoring = Scoring(
+        open_detector(model, allow, block, threads or (1 if ray else None)), language, threshold, spans
+    )
     if ray and output and kind:
         require_extra("ray", "--ray")
         from tactful.batch.cluster import run_on_ray

@@ -13,6 +13,8 @@ def serve(
     host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback needs a key.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
     model: options.Model = "default",
+    allow: options.Allow = None,
+    block: options.Block = None,
     key_file: Annotated[
         Path | None,
         Option(metavar="FILE", help="Holds the API key; else TACTFUL_API_KEY does, if it is set."),
@@ -29,7 +31,7 @@ def serve(
 ) -> None:
     """Serve a JSON API, Perspective's and OpenAI's moderation protocols, and a page to try them."""
     require_extra("serve", "tactful serve")
-    from tactful.detector import load
+    from tactful.cli.models import open_detector
     from tactful.service import server
 
     key = (
@@ -39,4 +41,4 @@ def serve(
     )
     if key is not None and not ((key := key.strip()) and key.isascii() and key.isprintable()):
         raise InputError(f"{key_file or server.KEY_VARIABLE} must hold a key: one line of ASCII")
-    server.serve(load(model, threads=threads), host, port, key, public_url, queue, feedback)
+    server.serve(open_detector(model, allow, block, threads), host, port, key, public_url, queue, feedback)

@@ -81,18 +81,22 @@ def check_shape(name: str, array: NDArray[Any], dtype: type, *shape: int) -> NDA
     return array
 
 
-class Scorer(Protocol):
-    """Texts in, probabilities per label out. It saves and loads, and cannot train."""
-
-    kind: ClassVar[str]
-
-    @property
-    def label_count(self) -> int: ...
+class Predictor(Protocol):
+    """Texts in, probabilities per label out."""
 
     def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction: ...
 
     def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Spans:
         """The words that speak most for each post's likeliest label other than clean."""
+
+
+class Scorer(Predictor, Protocol):
+    """It also saves and loads, and cannot train."""
+
+    kind: ClassVar[str]
+
+    @property
+    def label_count(self) -> int: ...
 
     def calibrated(self, calibration: Calibration) -> Self: ...
 

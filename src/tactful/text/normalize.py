@@ -7,10 +7,13 @@ from tactful.jit import kernel
 from tactful.languages import language_index
 from tactful.text.cells import read_cells
 from tactful.text.flags import CODE
+from tactful.text.posts import Block, Posts, map_blocks
+from tactful.text.utf8 import decode_utf8
 from tactful.text.words import LINK, MENTION, read_words, word_span
-from tactful.text.workspace import MARGIN, Codes, Workspace, most_words, workspace
+from tactful.text.workspace import MARGIN, PADDING, Codes, Workspace, most_codes, most_words, workspace
 
-_PLACEHOLDERS = {MENTION: "@USER", LINK: "URL"}
+PLACEHOLDERS = {MENTION: "@USER", LINK: "URL"}
+_LINE_FEED = ord("\n")
 
 
 def normalized_words(text: str, language: str | None = None) -> list[tuple[str, int, int]]:
@@ -23,10 +26,43 @@ def normalized_words(text: str, language: str | None = None) -> list[tuple[str, 
         (space.codes[MARGIN : MARGIN + space.edges[count]] & CODE)
         .tobytes()
         .decode("utf-32-le")
-        .translate(_PLACEHOLDERS)
+        .translate(PLACEHOLDERS)
     )
     starts, ends = spans[:count].T.tolist()
     return list(zip(joined.split(" "), starts, ends, strict=False))
+
+
+def normalized_texts(posts: Posts, language: str | None = None, threads: int | None = None) -> list[str]:
+    """The same words for many posts at once, with a space between them. A post over 1 MB has none."""
+    given = language_index(language)
+
+    def run(block: Block, rows: slice) -> list[str]:
+        lines = np.empty(most_codes(len(block.utf8) + len(block.points)) + len(block.lengths), np.uint32)
+        decoded = np.empty(block.longest + PADDING, np.uint32)
+        size = _normalize_block(block, given, workspace(block.longest, False), decoded, lines)
+        joined = str(lines[: size - 1].data, "utf-32-le")
+        for code, name in PLACEHOLDERS.items():
+            joined = joined.replace(chr(code), name)
+        return joined.split("\n")
+
+    return [text for texts in map_blocks(run, posts, threads) for text in texts]
+
+
+@kernel
+def _normalize_block(block: Block, language: int, space: Workspace, decoded: Codes, lines: Codes) -> int:
+    start = size = 0
+    for length in block.lengths:
+        points, first, end = block.points, start, start + max(length, 0)
+        start = end
+        if len(block.utf8):
+            points, first, end = decoded, 0, decode_utf8(block.utf8, first, end, decoded)
+        count, seen = read_cells(points, first, end, space.cells, space.origins)
+        for index in range(space.edges[read_words(space, count, seen, language)] - 1):
+            lines[size] = space.codes[MARGIN + index] & CODE
+            size += 1
+        lines[size] = _LINE_FEED
+        size += 1
+    return size
 
 
 @kernel

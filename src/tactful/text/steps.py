@@ -9,7 +9,7 @@ from tactful.errors import RecipeError
 from tactful.languages import language_index
 from tactful.text import cleaning
 from tactful.text.arabic import emoji, letters, nouns
-from tactful.text.normalize import normalized_words
+from tactful.text.normalize import normalized_texts, normalized_words
 from tactful.text.posts import Posts, as_posts, as_text, is_too_long
 from tactful.text.substitution import Piece
 
@@ -78,7 +78,12 @@ def rewrite_posts(names: Sequence[str], posts: Posts, language: str | None = Non
 
 def rewrite_texts(names: Sequence[str], texts: Iterable[str], language: str | None = None) -> list[str]:
     for stage in _stages(names):
-        texts = [stage.rewrite(text, language) for text in texts]
+        if isinstance(stage, _Normalize):
+            texts = list(texts)  # One that an earlier step made too long for a batch is done alone.
+            batched = zip(texts, normalized_texts(texts, language), strict=True)
+            texts = [words or stage.rewrite(text, language) for text, words in batched]
+        else:
+            texts = [stage.rewrite(text, language) for text in texts]
     return list(texts)
 
 
