@@ -98,7 +98,8 @@ def _without_clean(probabilities: NDArray[np.float32]) -> NDArray[np.float32]:
     """In steps that float32 adds exactly, so that the score is 1 and reaches any threshold."""
     others = np.maximum(probabilities[:, 1:], 1e-30)
     sums = np.round(others.cumsum(axis=1) / others.sum(axis=1)[:, None] * 2**16) / 2**16
-    return np.diff(sums, axis=1, prepend=np.zeros((len(sums), 2), np.float32))
+    shares: NDArray[np.float32] = np.diff(sums, axis=1, prepend=np.zeros((len(sums), 2), np.float32))
+    return shares
 
 
 def _entries(given: Iterable[str] | None) -> list[str]:
