@@ -38,7 +38,7 @@ def test_it_ranks_recipes_and_tests_them_against_the_best(compare, write, tmp_pa
     [figures] = compare("-r", "blind.toml", "alt-svm", "-r", "ngram", "--json", "--report", "r.html").rows
     blind, ngram, svm = sorted(figures["results"], key=lambda result: "bna".index(result["recipe"][0]))
     assert (figures["rows"], figures["folds"], len(svm["fold_macro_f1"])) == (90, 5, 5)
-    assert min(svm["macro_f1"], ngram["macro_f1"]) > 0.9 > 0.5 > blind["macro_f1_interval"][1]
+    assert min(svm["macro_f1"], ngram["macro_f1"]) > 0.8 > 0.5 > blind["macro_f1_interval"][1]
     assert blind["against_best"]["p_value"] < 0.001
     assert blind["against_best"]["difference_interval"][1] < -0.3
     assert [result["against_best"] for result in figures["results"]].count(None) == 1

@@ -123,7 +123,7 @@ def test_rows_that_cannot_train_say_why(run, toy_rows, change, options, message)
     [
         ("[learner]\nepoch = 3", "unknown field `epoch`"),
         ("[learner]\nbits = 99", "learner.bits"),
-        ('[learner]\nkind = "forest"', "forest"),
+        ('[learner]\nkind = "jungle"', "jungle"),
         ("steps = []", "last step"),
         ("steps = [", "invalid"),
     ],

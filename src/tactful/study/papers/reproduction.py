@@ -109,7 +109,9 @@ class Reproduction:
         """With the user's resources, and else the task's stand-ins."""
 
         def stand_in(part: Recipe) -> Recipe:
-            if isinstance(part.learner, EncoderSettings):
+            # Settings that come with a stand-in encoder are not for the user's own.
+            is_replaced = self.resources.encoder and "model" in task.encoder
+            if isinstance(part.learner, EncoderSettings) and not is_replaced:
                 return structs.replace(part, learner=structs.replace(part.learner, **task.encoder))
             return part
 
