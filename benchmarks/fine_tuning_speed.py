@@ -14,6 +14,7 @@ from pathlib import Path
 
 import numpy as np
 import transformers
+from msgspec.structs import replace
 
 from tactful.data.corpora import load_corpus
 from tactful.learn.encoder import fit_encoder
@@ -54,13 +55,17 @@ def with_tactful(settings, task):
     return lambda texts: encoder.probabilities(texts, None)
 
 
+def with_int8(settings, task):
+    return with_tactful(replace(settings, int8=True), task)
+
+
 def main(data, encoder, rows, held_out_rows=0):
     posts = load_corpus(Path(data), "olid").sample(fraction=1, shuffle=True, seed=0)
     learnt, held_out = posts.head(int(rows)), posts.tail(int(held_out_rows))
     settings = EncoderSettings(encoder)
     transformers.AutoModel.from_pretrained(encoder)  # Neither pays for the first import and read.
     # tactful goes last, since it changes the process's allocator.
-    for name, fit in (("Trainer", with_trainer), ("tactful", with_tactful)):
+    for name, fit in (("Trainer", with_trainer), ("tactful", with_tactful), ("int8", with_int8)):
         with tempfile.TemporaryDirectory() as folder:
             targets, weights = learnt["offensive"].to_numpy(writable=True), np.ones(len(learnt), np.float32)
             task = Task(

@@ -1,7 +1,7 @@
 """Training's matrix products in 8 bits, which a processor with VNNI runs twice as fast as in bfloat16.
 
 Weights, gradients and Adam's moments stay in float32. Each operand is rounded just for its product, with
-a scale for each row or column, and that adds less noise than dropout does.
+a scale for each row or column.
 """
 
 from collections.abc import Callable

@@ -135,4 +135,4 @@ class EncoderSettings(LearnerSettings, frozen=True, tag="encoder"):
     warmup: Annotated[float, Meta(ge=0, le=0.5)] = 0.0
     freeze_embeddings: bool = True
     frozen_layers: Annotated[int, Meta(ge=0)] = 0
-    int8: bool = True
+    int8: bool = False
