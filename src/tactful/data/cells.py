@@ -23,9 +23,9 @@ _DTYPES: dict[type, Any] = {
 }
 
 
-def strings_at(utf8: Any, bounds: NDArray[np.int64], is_filled: NDArray[np.bool_] | None = None) -> pl.Series:
+def strings_at(utf8: Any, bounds: NDArray[np.int64], is_filled: NDArray[np.bool_]) -> pl.Series:
     """The text between each bound and the next, without copying it."""
-    validity = None if is_filled is None else pa.py_buffer(np.packbits(is_filled, bitorder="little"))
+    validity = pa.py_buffer(np.packbits(is_filled, bitorder="little"))
     return pl.Series(
         pa.LargeStringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(utf8), validity)
     )

@@ -14,9 +14,9 @@ import polars as pl
 
 from tactful.data.cells import frame_of
 from tactful.data.columns import TEXT, may_hold
-from tactful.data.lines import without_surrogates
 from tactful.data.table import Table
 from tactful.errors import InputError
+from tactful.text.posts import without_surrogates
 
 _DECODER = msgspec.json.Decoder(dict)
 _NOT_JSON = (ValueError, RecursionError, msgspec.DecodeError)
@@ -103,10 +103,11 @@ class JsonLines:
 
     def _values_of_known_keys(self, lines: list[bytes]) -> dict[str, list[Any]]:
         """Quicker than `_values`, for strict JSON with no new key."""
-        decoded = self._decoded_keys()
-        rows = list(map(self._decoder(set(decoded)).decode, lines))
-        fields = {key: f"field_{place}" for place, key in enumerate(self.keys)}
-        return {key: list(map(attrgetter(fields[key]), rows)) for key in decoded}
+        decoded = set(self._decoded_keys())
+        rows = list(map(self._decoder(decoded).decode, lines))
+        return {
+            key: list(map(attrgetter(name), rows)) for name, key in self._fields().items() if key in decoded
+        }
 
     def _has_known_keys(self, block: bytes) -> bool:
         try:
@@ -115,8 +116,12 @@ class JsonLines:
             return False
         return True
 
+    def _fields(self) -> dict[str, str]:
+        """A key need not be a valid name for a field."""
+        return {f"field_{place}": key for place, key in enumerate(self.keys)}
+
     def _decoder(self, decoded: set[str]) -> Any:
-        fields = {f"field_{place}": key for place, key in enumerate(self.keys)}
+        fields = self._fields()
         types = [(name, Any if key in decoded else msgspec.Raw, None) for name, key in fields.items()]
         return msgspec.json.Decoder(
             msgspec.defstruct("Row", types, rename=fields, forbid_unknown_fields=True, gc=False)

@@ -9,6 +9,8 @@ def json_text(column: pl.Expr) -> pl.Expr:
     return pl.when(column.is_not_null()).then(member)
 
 
-def unquoted(json: pl.Expr) -> pl.Expr:
+def unquoted(column: pl.Series) -> pl.Series:
     """JSON text, with the strings in it as they read."""
-    return pl.when(json.str.starts_with('"')).then(json.str.json_path_match("$")).otherwise(json)
+    json = pl.lit(column)
+    text = pl.when(json.str.starts_with('"')).then(json.str.json_path_match("$")).otherwise(json)
+    return pl.select(text).to_series()

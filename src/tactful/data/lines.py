@@ -8,19 +8,15 @@ import numpy as np
 import polars as pl
 
 from tactful.errors import InputError
+from tactful.text.posts import without_surrogates
 
 #: The longest line, or element of a JSON array, that is read at all.
 LONGEST_RECORD = 100_000_000
 
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _RETURN_FIRST = re.compile(rb"[^\r\n]*+\r++[^\n]")
 _BYTE_ORDER_MARK = "\ufeff".encode()
 # Latin letters in UTF-16 happen to be valid UTF-8.
 _UTF16_START = re.compile(rb"(?:[^\0]\0){4}|(?:\0[^\0]){4}")
-
-
-def without_surrogates(text: str) -> str:
-    return _SURROGATE.sub("\ufffd", text)
 
 
 def count_lines(content: bytes) -> int:

@@ -20,7 +20,7 @@ NO_DELIMITER = 256
 #: What quotation marks are: CSV's, as often text as not, or always text.
 STANDARD, DOUBTFUL, LITERAL = range(3)
 
-_QUOTE, _COMMA, _TAB, _SPACE, _CR, _LF = b'",\t \r\n'
+_QUOTE, _TAB, _SPACE, _CR, _LF = b'"\t \r\n'
 
 
 # A quotation mark that is not closed within this many bytes is text.

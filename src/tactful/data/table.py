@@ -124,7 +124,7 @@ class Table:
                 raise InputError(
                     f"{self.describe_rows(is_nested, 'unusable')}: {column!r} is a list or an object"
                 )
-            values = pl.select(unquoted(pl.lit(values))).to_series()
+            values = unquoted(values)
         if values.dtype.is_nested() or values.dtype in (pl.Binary, pl.Duration):
             raise InputError(
                 f"column {column!r} of {self.name} holds {values.dtype}, not text{self._nested_hint()}"

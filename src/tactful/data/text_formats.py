@@ -19,9 +19,7 @@ def as_delimited(table: Table, separator: str, with_header: bool, verbatim: bool
     buffer = io.BytesIO()
     if with_header:
         write([pl.Series([name]) for name in table.frame.columns])
-    write(
-        [_unquoted(column) if column.name in table.json_columns else flat(column) for column in table.frame]
-    )
+    write([unquoted(column) if column.name in table.json_columns else flat(column) for column in table.frame])
     return buffer.getbuffer()
 
 
@@ -40,10 +38,6 @@ def flat(column: pl.Series) -> pl.Series:
 
 def _holds_bytes(dtype: pl.DataType) -> bool:
     return pl.Binary in pl.datatypes.unpack_dtypes(dtype)
-
-
-def _unquoted(json: pl.Series) -> pl.Series:
-    return pl.select(unquoted(pl.lit(json))).to_series()
 
 
 def _guarded(column: pl.Series) -> pl.Series:

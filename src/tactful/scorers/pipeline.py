@@ -27,11 +27,10 @@ from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.windows import Windows, word_spans
 from tactful.text.cleaning import MARKS, PICTURES
 from tactful.text.formulas import guard_length
-from tactful.text.posts import Posts, select_posts
+from tactful.text.posts import Posts, select_posts, without_surrogates
 from tactful.text.steps import Span
 
 _CHARACTERS_AT_ONCE = 500_000
-_SURROGATES = re.compile("[\ud800-\udfff]")
 _WORD_WITHOUT_PUNCTUATION = re.compile(rf"[\w{PICTURES}](?:\S*[\w{MARKS}{PICTURES}])?")
 
 
@@ -74,7 +73,7 @@ class PipelineScorer:
     def _read(self, posts: Posts, language: int, threads: int | None) -> tuple[Prediction, Any, list[str]]:
         read = self.reader.predict(posts, language, threads)
         rows = np.flatnonzero(read.statuses == OK)
-        return read, rows, [_SURROGATES.sub("\ufffd", text) for text in select_posts(posts, rows)]
+        return read, rows, [without_surrogates(text) for text in select_posts(posts, rows)]
 
     def _judge(self, texts: Sequence[str], language: int) -> tuple[Probabilities, list[Span]]:
         """Each text's worst window: its probabilities and its span."""

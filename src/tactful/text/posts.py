@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
@@ -28,6 +29,7 @@ MAX_POST_BYTES = 1_000_000
 _LIST_BATCH, _COLUMN_BATCH = 1024, 4096
 _FEWEST_PER_THREAD = 250
 _BLOCK_UNITS = 2_000_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _NO_BYTES = np.frombuffer(b"", np.uint8)
 _NO_POINTS = np.empty(0, np.uint32)
 
@@ -73,6 +75,10 @@ def as_text(post: Any) -> str:
     if post is None or is_nan or post is getattr(sys.modules.get("pandas"), "NA", None):
         return ""
     raise InputError(f"expected texts, but one item is of type {type(post).__name__}")
+
+
+def without_surrogates(text: str) -> str:
+    return _SURROGATE.sub("\ufffd", text)
 
 
 def select_posts(posts: Posts, rows: NDArray[np.intp]) -> Posts:

@@ -54,5 +54,5 @@ async def describe(service: Service, call: Call) -> Response:
     return json_reply(document, headers={"Cache-Control": "no-store"})
 
 
-# Google's JavaScript client asks for it before it has a key, and it tells nothing of the server.
+# It needs no key, since it describes only a public protocol.
 ROUTES = (Route("GET", "/$discovery/rest", describe, needs_key=False),)
