@@ -85,6 +85,16 @@ def fast():
 
 
 @pytest.fixture(scope="session")
+def default():
+    return tactful.load()
+
+
+@pytest.fixture(scope="session", params=["default", "fast"])
+def built_in(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(scope="session")
 def data():
     if "TACTFUL_DATA" not in os.environ:
         pytest.skip("set TACTFUL_DATA to the folder of public corpora")

@@ -27,17 +27,17 @@ def test_check_marks_words_in_colour(run, monkeypatch):
     assert run("check", "you moron").out.endswith("you \x1b[1;4;31mmoron\x1b[0m\n")
 
 
-def test_check_json(run, fast):
+def test_check_json(run, default):
     first, second = run("check", "--json", "you moron", "hej", "--language", "en").rows
     assert first == {
         "text": "you moron",
         "offensive": True,
-        "score": fast.check("you moron", language="en").score,
+        "score": default.check("you moron", language="en").score,
         "language": "en",
         "status": "ok",
-        "categories": {},
+        "categories": default.check("you moron", language="en").categories,
         "spans": [[4, 9]],
-        "model": fast.model,
+        "model": default.model,
     }
     assert second["language"] == "en"
 
@@ -88,13 +88,13 @@ def test_every_row_comes_out_in_order(run, write):
 
 
 @pytest.mark.parametrize("name", ["b.csv", "b.tsv", "b.jsonl", "b.parquet", "b.csv.gz", "b.jsonl.gz"])
-def test_each_format_reads_back(run, write, fast, name):
+def test_each_format_reads_back(run, write, default, name):
     texts = ['say "hi",\tyou\nmoron', "blå", "@anna you moron"]
     pl.DataFrame({"id": "007", "text": texts}).write_parquet("a.parquet")
     assert run("score", "a.parquet", "-o", name, "--spans", "--verbatim").status == 0
     rows = run("score", name, "--format", "jsonl").rows
     assert [(row["id"], row["text"]) for row in rows] == [("007", text) for text in texts]
-    assert [row["tactful_score"] for row in rows] == pytest.approx(fast.score(texts))
+    assert [row["tactful_score"] for row in rows] == pytest.approx(default.score(texts))
     assert rows[2]["spans"] in ([[10, 15]], "[[10,15]]")
     assert name.endswith(".gz") == Path(name).read_bytes().startswith(gzip.compress(b"")[:2])
 
@@ -172,3 +172,20 @@ def test_a_closed_pipe_ends_quietly(write):
         process.stdout.close()
         assert process.stderr.read() == b""
     assert process.returncode == 0
+
+
+def test_categories_are_columns_and_change_no_score(run, write, default):
+    path = write("a.csv", "text,hate\nyou moron,1\n,2\n")
+    plain, rows = (run("score", path, "--format", "jsonl", *extra).rows for extra in ((), ("--categories",)))
+    names = ["tactful_hate", "insult", "profanity", "threat", "severe"]
+    assert list(rows[0]) == [*plain[0], *names]
+    assert rows[0]["score"] == plain[0]["score"]
+    assert [rows[0][name] for name in names] == pytest.approx(
+        [*default.check("you moron").categories.values()]
+    )
+    assert [rows[1][name] for name in names] == [None] * 5
+
+
+def test_a_model_without_categories_says_so(run, write):
+    model = Path(__file__).with_name("formats") / "format-1-pipeline"
+    assert "no categories" in run("score", write("a.csv", POSTS), "--categories", "--model", model).error

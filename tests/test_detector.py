@@ -1,4 +1,5 @@
 import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
@@ -11,6 +12,8 @@ import pyarrow as pa
 import pytest
 
 import tactful
+from tactful.data.written import written_posts
+from tactful.scorers.base import offence_scores
 
 POSTS = [
     "Only a moron would park there",
@@ -33,13 +36,13 @@ def test_importing_loads_nothing_heavy():
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 
-def test_check_gives_a_full_verdict(fast):
+def test_check_gives_a_full_verdict(default):
     verdict = tactful.check(POSTS[0])
     assert (verdict.offensive, verdict.language, verdict.status) == (True, "en", "ok")
     assert verdict.spans == [(7, 12)]
-    assert verdict.score == fast.score(POSTS)[0]
-    assert verdict.model == fast.model
-    assert verdict.model.startswith("fast-1.")
+    assert verdict.score == default.score(POSTS)[0]
+    assert verdict.model == default.model
+    assert verdict.model.startswith("default-1.")
 
 
 @pytest.mark.parametrize(
@@ -60,18 +63,18 @@ def test_check_gives_a_full_verdict(fast):
         lambda texts: pa.chunked_array([texts[:2], texts[2:]]),
     ],
 )
-def test_every_container_gives_the_same_scores(fast, container):
+def test_every_container_gives_the_same_scores(built_in, container):
     texts = [*POSTS, None, ""]
-    scores = fast.score(container(texts))
+    scores = built_in.score(container(texts))
     assert scores.dtype == np.float32
-    np.testing.assert_array_equal(scores, fast.score(texts))
+    np.testing.assert_array_equal(scores, built_in.score(texts))
     assert np.isnan(scores).tolist() == [False] * len(POSTS) + [True, True]
 
 
 @pytest.mark.parametrize("container", [list, pl.Series, pd.Series, pa.array])
-def test_no_texts_and_only_missing_ones(fast, container):
-    assert fast.score(container([])).shape == (0,)
-    assert np.isnan(fast.score(container([None, None]))).all()
+def test_no_texts_and_only_missing_ones(built_in, container):
+    assert built_in.score(container([])).shape == (0,)
+    assert np.isnan(built_in.score(container([None, None]))).all()
 
 
 @pytest.mark.parametrize(
@@ -84,26 +87,53 @@ def test_what_is_not_texts_is_refused(fast, texts):
 
 def test_an_error_on_another_thread_reaches_the_caller():
     with pytest.raises(tactful.InputError, match="int"):
-        tactful.load(threads=4).score([*MANY, 7, *MANY])
+        tactful.load("fast", threads=4).score([*MANY, 7, *MANY])
 
 
 def test_a_score_does_not_depend_on_its_batch_or_threads(fast):
     alone = np.concatenate([fast.score([text]) for text in MANY])
     for threads in (1, 3, 16):
         for container in (list, pl.Series):
-            np.testing.assert_array_equal(tactful.load(threads=threads).score(container(MANY)), alone)
+            np.testing.assert_array_equal(tactful.load("fast", threads=threads).score(container(MANY)), alone)
     with ThreadPoolExecutor(16) as pool:
         for scores in pool.map(fast.score, [MANY] * 16):
             np.testing.assert_array_equal(scores, alone)
 
 
+def test_the_cascade_s_verdict_is_the_same_alone_in_any_batch_and_from_16_threads(default):
+    written = written_posts()["text"].sample(150, seed=0).to_list()
+    texts = [*written, " ".join(written), " ".join(written[:12])]
+    alone = [default.check(text) for text in texts]
+    assert (
+        sum(default.score(texts) != offence_scores(default.scorer.ngrams.predict(texts).probabilities)) > 50
+    )
+
+    def rotated(by):
+        results = default.judge(texts[by:] + texts[:by], spans=True, categories=True)
+        return results.verdicts() == alone[by:] + alone[:by]
+
+    with ThreadPoolExecutor(16) as pool:
+        assert all(pool.map(rotated, range(16)))
+    assert tactful.load(threads=16).score(pl.Series(texts)).tolist() == [verdict.score for verdict in alone]
+
+
+def test_the_base_install_scores_without_torch_or_telemetry():
+    program = (
+        "import os, sys, tactful; tactful.check('you moron');"
+        "print({'torch', 'transformers', 'sklearn', 'onnx'} & set(sys.modules), "
+        "os.environ['ORT_DISABLE_TELEMETRY'])"
+    )
+    environment = {name: value for name, value in os.environ.items() if name != "ORT_DISABLE_TELEMETRY"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=environment, text=True) == "set() 1\n"
+
+
 @pytest.mark.filterwarnings("ignore:.*fork")
 @pytest.mark.skipif(sys.platform != "linux", reason="needs fork")
-def test_scores_after_a_fork_and_a_pickle(fast):
-    expected = fast.score(MANY)
+def test_scores_after_a_fork_and_a_pickle(built_in):
+    expected = built_in.score(MANY[:600])
     with multiprocessing.get_context("fork").Pool(1) as pool:
-        np.testing.assert_array_equal(pool.apply_async(fast.score, (MANY,)).get(60), expected)
-    assert pickle.loads(pickle.dumps(fast)).model == fast.model
+        np.testing.assert_array_equal(pool.apply_async(built_in.score, (MANY[:600],)).get(60), expected)
+    assert pickle.loads(pickle.dumps(built_in)).model == built_in.model
 
 
 @pytest.mark.parametrize(
@@ -118,35 +148,35 @@ def test_scores_after_a_fork_and_a_pickle(fast):
     ],
     ids=range(6),
 )
-def test_what_cannot_be_scored_has_null_results(fast, text, status):
-    verdict = fast.judge(["hello", text, "you moron"], spans=True).verdicts()[1]
+def test_what_cannot_be_scored_has_null_results(built_in, text, status):
+    verdict = built_in.judge(["hello", text, "you moron"], spans=True, categories=True).verdicts()[1]
     assert (verdict.status, verdict.offensive, verdict.score, verdict.language) == (status, None, None, None)
 
 
-def test_the_limit_is_the_same_for_a_column(fast):
+def test_the_limit_is_the_same_for_a_column(built_in):
     texts = ["ب" * 500_001, "you moron", "ب" * 500_000]
-    assert np.isnan(fast.score(texts)).tolist() == [True, False, False]
-    np.testing.assert_array_equal(fast.score(pl.Series(texts)), fast.score(texts))
+    assert np.isnan(built_in.score(texts)).tolist() == [True, False, False]
+    np.testing.assert_array_equal(built_in.score(pl.Series(texts)), built_in.score(texts))
 
 
-def test_a_lone_surrogate_reads_as_the_replacement_character(fast):
-    assert fast.check("you moron \ud83d") == fast.check("you moron \ufffd")
+def test_a_lone_surrogate_reads_as_the_replacement_character(built_in):
+    assert built_in.check("you moron \ud83d") == built_in.check("you moron \ufffd")
 
 
-def test_an_unsupported_language_is_never_called_clean(fast):
+def test_an_unsupported_language_is_never_called_clean(built_in):
     german = "Wir fahren morgen früh mit dem Zug nach Hamburg"
-    verdict = fast.check(german)
+    verdict = built_in.check(german)
     assert (verdict.status, verdict.language, verdict.offensive) == ("unsupported_language", "other", None)
     assert verdict.score < 0.3
-    assert fast.check(german, threshold=0).offensive is True
-    assert fast.check(german, language="Danish").status == "ok"
+    assert built_in.check(german, threshold=0).offensive is True
+    assert built_in.check(german, language="Danish").status == "ok"
 
 
-def test_a_threshold_overrides_the_models(fast):
-    score = fast.check(POSTS[0]).score
-    assert fast.check(POSTS[0], threshold=score).offensive
-    assert fast.check(POSTS[0], threshold=score + 1e-4).offensive is False
-    assert fast.check(POSTS[0], threshold=1).spans == []
+def test_a_threshold_overrides_the_models(built_in):
+    score = built_in.check(POSTS[0]).score
+    assert built_in.check(POSTS[0], threshold=score).offensive
+    assert built_in.check(POSTS[0], threshold=score + 1e-4).offensive is False
+    assert built_in.check(POSTS[0], threshold=1).spans == []
 
 
 @pytest.mark.parametrize("arguments", [{"threshold": 1.5}, {"threshold": float("nan")}, {"language": "xx"}])
@@ -155,9 +185,9 @@ def test_bad_arguments_are_refused(fast, arguments):
         fast.check("hello", **arguments)
 
 
-def test_annotate_polars(fast):
+def test_annotate_polars(built_in):
     frame = pl.DataFrame({"body": [POSTS[0], POSTS[1], None], "score": [1, 2, 3], "tactful_score": "x"})
-    out = fast.annotate(frame, "body", spans=True)
+    out = built_in.annotate(frame, "body", spans=True)
     assert out.select(frame.columns).equals(frame)
     assert out.columns[3:] == ["offensive", "tactful_tactful_score", "language", "status", "model", "spans"]
     assert out["offensive"].to_list() == [True, False, None]
@@ -176,7 +206,7 @@ def test_annotate_pandas_keeps_a_repeated_index(fast):
 
 
 @pytest.mark.parametrize("library", [pl, pd])
-def test_annotate_an_empty_frame_and_a_missing_column(fast, library):
-    assert fast.annotate(library.DataFrame({"text": []}), spans=True).shape == (0, 7)
+def test_annotate_an_empty_frame_and_a_missing_column(built_in, library):
+    assert built_in.annotate(library.DataFrame({"text": []}), spans=True).shape == (0, 7)
     with pytest.raises(tactful.InputError, match="body"):
-        fast.annotate(library.DataFrame({"body": ["hi"]}))
+        built_in.annotate(library.DataFrame({"body": ["hi"]}))

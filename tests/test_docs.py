@@ -22,5 +22,5 @@ def test_the_readme_shows_the_real_verdict(run):
     assert run("check", "Du er en idiot").out in PAGES[0].read_text(encoding="utf-8")
 
 
-def test_the_benchmarks_are_of_this_model(fast):
-    assert fast.model in (ROOT / "docs/benchmarks.md").read_text(encoding="utf-8")
+def test_the_benchmarks_are_of_this_model(built_in):
+    assert built_in.model in (ROOT / "docs/benchmarks.md").read_text(encoding="utf-8")

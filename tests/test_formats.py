@@ -47,12 +47,12 @@ def saved(kind):
 
 @pytest.mark.parametrize("kind", ["csv", "jsonl", "json", "parquet"])
 @pytest.mark.parametrize("out", ["csv", "tsv.zst", "jsonl.gz", "parquet", "xlsx"])
-def test_small_parts_give_the_rows_and_scores_of_a_whole_file(run, write, fast, monkeypatch, kind, out):
+def test_small_parts_give_the_rows_and_scores_of_a_whole_file(run, write, default, monkeypatch, kind, out):
     monkeypatch.setattr(streams, "PART_BYTES", 200)
     assert run("score", write(f"a.{kind}", saved(kind)), "-o", f"b.{out}", "--verbatim").status == 0
     frame = read_table(f"b.{out}").frame
     assert frame.select("id", "text").to_dicts() == ROWS
-    assert frame["score"].cast(pl.Float32).to_list() == fast.score(POSTS).tolist()
+    assert frame["score"].cast(pl.Float32).to_list() == default.score(POSTS).tolist()
     assert {path.name for path in Path().iterdir()} == {f"a.{kind}", f"b.{out}"}
 
 

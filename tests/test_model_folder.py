@@ -1,5 +1,6 @@
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -16,7 +17,13 @@ def test_a_folder_of_each_format_still_gives_its_verdicts(folder):
     detector = tactful.load(folder)
     for expected in json.loads(folder.with_suffix(".json").read_text(encoding="utf-8")):
         verdict = detector.check(expected["text"])
-        assert verdict.probabilities == pytest.approx(expected["probabilities"], rel=1e-4, abs=1e-6)
+        # An 8-bit encoder rounds a little differently on each kind of processor.
+        close = partial(
+            pytest.approx, rel=1e-4, abs=0.02 if "encoder.onnx" in detector.manifest.files else 1e-6
+        )
+        assert verdict.probabilities == close(expected["probabilities"])
+        if "categories" in expected:
+            assert verdict.categories == close(expected["categories"])
         assert [list(span) for span in verdict.spans] == expected["spans"]
         for name in ("label", "language", "status", "model"):
             assert getattr(verdict, name) == expected[name]

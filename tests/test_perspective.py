@@ -9,6 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from servers import serving
 
+from tactful.categories import ATTRIBUTES
 from tactful.scorers.scales import Scale
 
 ANALYZE, SUGGEST = "/v1alpha1/comments:analyze?key=any", "/v1alpha1/comments:suggestscore?key=any"
@@ -128,6 +129,18 @@ def test_spans_are_sentences_in_utf16_units(server):
     body["requestedAttributes"]["TOXICITY"] = {"scoreThreshold": 0.5}
     assert server.call(ANALYZE, body).json["attributeScores"]["TOXICITY"]["spanScores"] == spans[1:2]
     assert server.call(ANALYZE, body | {"comment": {"text": "Nice day."}}).json["attributeScores"] == {}
+
+
+def test_the_default_model_answers_all_six_attributes():
+    names = ["TOXICITY", *ATTRIBUTES]
+    with serving() as server:
+        threat, greeting = (
+            google_client(server).comments().analyze(body=asking(text, names)).execute()["attributeScores"]
+            for text in ("I am going to kill you", "Thank you for the lovely evening")
+        )
+    assert list(threat) == names
+    assert max(ATTRIBUTES, key=lambda name: threat[name]["summaryScore"]["value"]) == "THREAT"
+    assert max(score["summaryScore"]["value"] for score in greeting.values()) < 0.2
 
 
 def test_attributes_come_from_the_model_or_are_refused(server_with_categories):

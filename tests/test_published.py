@@ -3,6 +3,8 @@
 import polars as pl
 import pytest
 
+import tactful
+from tactful.categories import CATEGORIES
 from tactful.data.columns import ID, LABEL
 from tactful.data.corpora import TrainingCorpora, load_corpus
 from tactful.data.gold import gold_labels
@@ -105,7 +107,14 @@ def test_training_never_sees_a_test_post(data):
     assert not test & set(TrainingCorpora(data).load("offenseval-da")["text"])
 
 
-def test_the_recipe_rebuilds_the_built_in_model(data, run, fast):
-    figures = run("train", "--recipe", "fast", "--data", data, "-o", "fast", "--json").rows[0]
-    assert figures["rows"] == fast.manifest.metrics["rows"]
-    assert figures["macro_f1"] == pytest.approx(fast.manifest.metrics["macro_f1"], abs=0.004)
+def test_a_teacher_gives_a_model_its_categories_and_more_rows(data, run, write):
+    corpora = '[{name = "offenseval-da", calibrates = true}, {name = "da-danplus"}]'
+    recipe = write("recipe.toml", f'teacher = "default"\ncorpora = {corpora}')
+    assert run("train", "--recipe", recipe, "--data", data, "-o", "model", "--json").rows[0]["macro_f1"] > 0.7
+    model = tactful.load("model")
+    assert model.categories == list(CATEGORIES)
+    assert ("da-danplus", "text for a teacher to label") in [
+        (own.name, own.use) for own in model.manifest.sources
+    ]
+    categories = model.check("Du er en idiot").categories
+    assert max(categories, key=categories.get) == "insult"

@@ -17,10 +17,10 @@ from tactful.data.labelled import LabelledTables
 from tactful.data.read import read_table
 from tactful.learn import build
 from tactful.recipes import built_in_recipes, load_recipe
-from tactful.recipes.learners import EncoderSettings, FastTextSettings, NetSettings
+from tactful.recipes.learners import CascadeSettings, EncoderSettings, FastTextSettings, NetSettings
 from tactful.recipes.schema import WeightedMeanSettings
 
-RECIPES = [name for name in built_in_recipes() if name != "fast"]
+RECIPES = [name for name in built_in_recipes() if name not in ("fast", "default")]
 HELD_OUT = arabic_rows(60, seed=1)
 TEXTS = HELD_OUT["text"].to_list()
 RUDE = ARABIC_MARKERS["rude"]
@@ -39,6 +39,9 @@ def for_a_tiny_file(recipe, encoder):
         learner = part.learner
         if isinstance(learner, EncoderSettings):
             learner = replace(learner, model=str(encoder), epochs=8, batch=16, rate=0.003, frozen_layers=0)
+        elif isinstance(learner, CascadeSettings):
+            encoder_settings = replace(learner.encoder, model=str(encoder), epochs=8, batch=16, rate=0.003)
+            learner = replace(learner, encoder=encoder_settings)
         elif isinstance(learner, NetSettings):
             learner = replace(learner, units=16, epochs=12, batch=40, rate=0.01, cycle=None)
             if learner.vectors:  # Filler in random order gives skip-gram nothing to learn.
@@ -115,7 +118,8 @@ def test_it_reports_what_it_cannot_read_whatever_its_steps_leave(model):
     ]
     results = model.detector.judge(texts, spans=True)
     statuses = [verdict.status for verdict in results.verdicts()]
-    assert statuses == ["empty", "empty", "too_long", "unsupported_language", "ok", "ok", "ok", "ok"]
+    english = "ok" if "en" in model.detector.manifest.languages else "unsupported_language"
+    assert statuses == ["empty", "empty", "too_long", english, "ok", "ok", "ok", "ok"]
     assert np.isnan(results.scores).tolist() == [True] * 3 + [False] * 5
     assert model.detector.score([]).shape == model.detector.judge([], spans=True).scores.shape == (0,)
 
@@ -131,7 +135,7 @@ def test_it_finds_and_marks_the_word_even_at_the_end_of_a_long_post(model):
 
 def test_its_folder_holds_no_pickle_and_names_no_path(model, tiny_encoder):
     for path in model.folder.iterdir():
-        assert path.suffix in (".json", ".md", ".safetensors", ".txt", ".float16", ".bin")
+        assert path.suffix in (".json", ".md", ".safetensors", ".txt", ".float16", ".bin", ".onnx")
         assert str(tiny_encoder.parent).encode() not in path.read_bytes()
 
 

@@ -52,7 +52,9 @@ def test_an_allowed_word_hides_no_other(listed, fast):
         ("ok", True, [(10, 15)]),
     ]
     together = (
-        pickle.loads(pickle.dumps(listed)).judge(pl.Series([*texts, None, "noob"]), spans=True).verdicts()
+        pickle.loads(pickle.dumps(listed))
+        .judge(pl.Series([*texts, None, "noob"]), spans=True, categories=True)
+        .verdicts()
     )
     assert together == [*verdicts, listed.check(None), listed.check("noob")]
 
@@ -79,7 +81,7 @@ def test_bad_lists(lists, message):
         tactful.load("fast", **lists)
 
 
-def test_every_command_takes_them(run, write, fast):
+def test_every_command_takes_them(run, write, default):
     options = (
         "--block",
         write("block.txt", "\ufeff# Ours, since May\r\n\r\nnoob,\r\n"),
@@ -89,9 +91,16 @@ def test_every_command_takes_them(run, write, fast):
     rows = write("a.csv", "text,label\nyou noob,1\nmoron,0\n")
     checked = run("check", "you noob", "moron", "--json", *options).rows
     assert [row["offensive"] for row in checked] == [True, False]
-    assert checked[0]["model"].startswith(f"{fast.model}+")
+    assert checked[0]["model"].startswith(f"{default.model}+")
     assert [row["score"] for row in run("score", rows, "--format", "jsonl", *options).rows] == [1, 0]
     assert run("evaluate", rows, "--json", *options).rows[0]["macro_f1"] == 1
     with serving(*options) as server:
         assert server.call("/v1/moderations", {"input": "you noob"}).json["results"][0]["flagged"]
     assert "line 2" in run("check", "a", "--block", write("b.txt", "one\ntwo, three")).error
+
+
+def test_an_allowed_word_counts_for_no_category():
+    verdicts = (
+        tactful.load(allow=["moron"]).judge(["moron", "hello moron", "you idiot"], categories=True).verdicts()
+    )
+    assert [verdict.categories["insult"] > 0.2 for verdict in verdicts] == [False, False, True]

@@ -9,3 +9,5 @@ ATTRIBUTES = {
     "SEVERE_TOXICITY": "severe",
 }
 CATEGORIES = tuple(ATTRIBUTES.values())
+#: The log-odds of each in a typical offensive post: the medians over held-out English comments.
+USUAL_ODDS = {"hate": -2.0, "insult": 0.3, "profanity": -1.1, "threat": -4.4, "severe": -3.5}

@@ -8,7 +8,7 @@ _MODULES = {
     "train": ("fasttext", "joblib", "scipy", "sklearn"),
     "serve": ("prometheus_client", "starlette", "uvicorn"),
     "ray": ("pandas", "ray"),
-    "neural": ("tokenizers", "torch", "transformers"),
+    "neural": ("onnx", "torch", "transformers"),
 }
 
 

@@ -18,3 +18,7 @@ def language_index(language: str | None) -> int:
     if code not in LANGUAGES:
         raise InputError(f"unknown language {language!r}; choose from {', '.join(LANGUAGES)}")
     return LANGUAGES.index(code)
+
+
+def language_code(index: int) -> str | None:
+    return None if index == UNKNOWN else LANGUAGES[index]

@@ -38,15 +38,20 @@ def macro_f1(confusion: Indices) -> Floats:
     return mean
 
 
+def resampled(confusion: Indices, seed: int = 0) -> Indices:
+    """Resampling rows is the same as drawing the matrix's cells from a multinomial."""
+    rows = int(confusion.sum())
+    draws = np.random.default_rng(seed).multinomial(rows, confusion.ravel() / rows, _RESAMPLES)
+    return draws.reshape(-1, *confusion.shape)
+
+
 def summarise(truth: Indices, predicted: Indices, labels: Sequence[str], seed: int = 0) -> dict[str, Any]:
     """Accuracy, macro means with 95% bootstrap intervals, figures per label, and the confusion matrix."""
     confusion = confusion_matrix(truth, predicted, len(labels))
     rows = len(truth)
-    # Resampling rows is the same as drawing the matrix's cells from a multinomial.
-    draws = np.random.default_rng(seed).multinomial(rows, confusion.ravel() / rows, _RESAMPLES)
-    draws = draws.reshape(-1, *confusion.shape)
+    draws = resampled(confusion, seed)
     *figures, occurs = _per_label(confusion)
-    *resampled, resampled_occurs = _per_label(draws)
+    *samples_of, resampled_occurs = _per_label(draws)
 
     def interval(values: Floats) -> list[float]:
         bounds: list[float] = np.quantile(values, [0.025, 0.975]).tolist()
@@ -58,7 +63,7 @@ def summarise(truth: Indices, predicted: Indices, labels: Sequence[str], seed: i
         "accuracy_interval": interval(draws.trace(axis1=1, axis2=2) / rows),
     }
     names = ("precision", "recall", "f1")
-    for name, figure, samples in zip(names, figures, resampled, strict=True):
+    for name, figure, samples in zip(names, figures, samples_of, strict=True):
         summary[f"macro_{name}"] = float(figure.mean(where=occurs))
         summary[f"macro_{name}_interval"] = interval(samples.mean(axis=1, where=resampled_occurs))
     summary["classes"] = {
@@ -116,6 +121,11 @@ def threshold_figures(is_positive: NDArray[np.bool_], scores: Floats) -> dict[st
         "recall": hits / max(is_positive.sum(), 1),
         "false_alarm_rate": (cuts + 1 - hits) / max((~is_positive).sum(), 1),
     }
+
+
+def area_under_roc(is_positive: NDArray[np.bool_], scores: Floats) -> float:
+    figures = threshold_figures(is_positive, scores)
+    return float(np.trapezoid(np.append(0, figures["recall"]), np.append(0, figures["false_alarm_rate"])))
 
 
 def operating_point(

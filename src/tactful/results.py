@@ -79,7 +79,7 @@ class Results:
             )
         return verdicts
 
-    def columns(self, taken: Collection[Any] = ()) -> pl.DataFrame:
+    def columns(self, taken: Collection[Any] = (), categories: bool = False) -> pl.DataFrame:
         """The result columns, under names that are not `taken`."""
         import polars as pl
 
@@ -95,6 +95,8 @@ class Results:
         if len(self.labels) > 2:
             for label, probabilities in zip(self.labels, self.probabilities.T, strict=True):
                 columns[f"probability_{label}"] = pl.Series(probabilities, nan_to_null=True)
+        for name, scores in self.categories.items() if categories else ():
+            columns[name] = pl.Series(scores, nan_to_null=True)
         if self.spans is not None:
             columns["spans"] = _span_column(self.spans, self.languages == NONE)
         return pl.DataFrame({_free_name(name, taken): column for name, column in columns.items()})

@@ -33,7 +33,7 @@ def check(
     # In an ASCII locale, Python leaves the bytes of other letters undecoded.
     texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in texts]
     results = open_detector(model, allow, block).judge(
-        texts, language=language, threshold=threshold, spans=True
+        texts, language=language, threshold=threshold, spans=True, categories=json
     )
     console = Console(soft_wrap=True)
     has_colour = console.color_system is not None and not console.no_color

@@ -37,6 +37,12 @@ def score(
     language: options.Language = None,
     threshold: options.Threshold = None,
     spans: Annotated[bool, typer.Option("--spans", help="Add the offsets of the offending words.")] = False,
+    categories: Annotated[
+        bool,
+        typer.Option(
+            "--categories", help="Add the probabilities of hate, insult, profanity, threat and severe."
+        ),
+    ] = False,
     verbatim: options.Verbatim = False,
     text_column: options.TextColumn = None,
     encoding: options.Encoding = "utf-8",
@@ -66,7 +72,11 @@ def score(
     kind = output_format(output, format, paths)
     paths, reading = without_empty(paths), Reading(encoding, not no_header, text_column, keeps_objects=True)
     scoring = Scoring(
-        open_detector(model, allow, block, threads or (1 if ray else None)), language, threshold, spans
+        open_detector(model, allow, block, threads or (1 if ray else None)),
+        language,
+        threshold,
+        spans,
+        categories,
     )
     if ray and output and kind:
         require_extra("ray", "--ray")

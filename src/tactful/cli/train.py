@@ -12,8 +12,15 @@ def train(
     output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="The model folder to write.")],
     files: Annotated[list[str] | None, typer.Argument(metavar="FILE", help="Posts and their labels.")] = None,
     recipe: Annotated[
-        str, typer.Option("--recipe", "-r", metavar="NAME|FILE", help="A built-in recipe or a TOML file.")
-    ] = "ngram",
+        str | None,
+        typer.Option(
+            "--recipe", "-r", metavar="NAME|FILE", help="A built-in recipe or a TOML file; else ngram."
+        ),
+    ] = None,
+    base: Annotated[
+        str | None,
+        typer.Option("--from", metavar="MODEL", help="Adapt default, fast or a model folder to your labels."),
+    ] = None,
     data: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="Train on the recipe's public corpora, which are in DIR."),
@@ -46,8 +53,8 @@ def train(
     from tactful.recipes import load_recipe
     from tactful.study.tables import evaluation_tables
 
-    resources = Resources(encoder, tuple(vectors or ()), tuple(unlabelled or ()))
-    settings = resources.applied(load_recipe(recipe))
+    resources = Resources(encoder, tuple(vectors or ()), tuple(unlabelled or ()), base)
+    settings = resources.applied(load_recipe(recipe or ("adapted" if base else "ngram")))
     resources.check_used(settings)
     build = Build(settings, output, overwrite, language, seed, cache)
     if data is not None:

@@ -1,22 +1,29 @@
-"""The public corpora in a data folder, as frames of `text`, `language` and `offensive` (1, 0 or null)."""
+"""The public corpora, as frames of `text`, `language`, `offensive` (1, 0 or null) and DETAILS."""
 
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal
 
 import msgspec
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from tactful.categories import CATEGORIES
 from tactful.data.labelled import LabelledTables
 from tactful.data.labels import MISSING
 from tactful.data.read import read_table
+from tactful.data.written import FILES as WRITTEN_FILES
 from tactful.data.written import written_posts
 from tactful.errors import RecipeError
 
-WRITTEN = "written"
+#: What only some rows have: each category, the offending `spans`, and the same line in `english`.
+DETAILS: dict[str, Any] = {
+    **dict.fromkeys(CATEGORIES, pl.Float32),
+    "spans": pl.List(pl.List(pl.Int64)),
+    "english": pl.String,
+}
 
 Split = Literal["train", "test"]
 
@@ -34,6 +41,10 @@ class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     columns: tuple[str, str] | None = None
     #: Its labels say only what is hate, so the other rows may be offensive or not.
     marks_hate: bool = False
+    #: A corpus that marks hate in the same posts.
+    hate_from: str | None = None
+    #: A column, and the value in it that marks a threat.
+    threat: tuple[str, str] | None = None
 
 
 @cache
@@ -41,34 +52,50 @@ def catalogue() -> dict[str, Corpus]:
     public = msgspec.toml.decode(
         Path(__file__).with_name("corpora.toml").read_bytes(), type=dict[str, Corpus]
     )
-    return public | {WRITTEN: Corpus("model-written and model-labelled for tactful", "Apache-2.0")}
+    return public | dict.fromkeys(
+        WRITTEN_FILES, Corpus("model-written and model-labelled for tactful", "Apache-2.0")
+    )
 
 
 def read_split(data: Path, name: str, split: Split) -> LabelledTables:
     corpus = catalogue().get(name)
     if corpus is None or not getattr(corpus, split):
-        known = [other for other, entry in catalogue().items() if getattr(entry, split) or other == WRITTEN]
+        known = [
+            other for other, entry in catalogue().items() if getattr(entry, split) or other in WRITTEN_FILES
+        ]
         raise RecipeError(f"no corpus {name!r} to {split} on; choose from {', '.join(known)}")
     return _read(data, corpus, getattr(corpus, split))
 
 
 def load_corpus(data: Path, name: str, split: Split = "train") -> pl.DataFrame:
-    if name == WRITTEN:
-        return written_posts()
+    if name in WRITTEN_FILES:
+        return with_details(written_posts(name))
     rows, corpus = read_split(data, name, split), catalogue()[name]
     columns: dict[str, pl.Expr | pl.Series]
     if corpus.language:
         flags = pl.Series(rows.labels().as_flags(None))
         offensive = flags.replace(0, MISSING) if corpus.marks_hate else flags
         columns = {"language": pl.lit(corpus.language), "offensive": offensive}
+        if corpus.hate_from:
+            hateful = load_corpus(data, corpus.hate_from, split).filter(offensive=1)["text"]
+            columns["hate"] = pl.Series(are_among(rows.texts(), hateful))
     else:
         frame = pl.concat(table.frame for table in rows.tables)
-        columns = {
-            "language": frame["lang"],
-            "offensive": frame.get_column("offensive", default=pl.lit(None)),
-        }
+        names = {"language": "lang", "offensive": "offensive", "hate": "hate", "english": "en"}
+        columns = {name: frame.get_column(own, default=pl.lit(None)) for name, own in names.items()}
+        if "spans" in frame.columns:
+            columns["spans"] = frame["spans"].str.json_decode(DETAILS["spans"])
+        if corpus.threat:
+            columns["threat"] = frame[corpus.threat[0]] == corpus.threat[1]
     posts = rows.texts().to_frame("text").with_columns(**columns).drop_nulls("text")
-    return posts.with_columns(pl.col("offensive").cast(pl.Int64).replace(MISSING, None))
+    return with_details(posts.with_columns(pl.col("offensive").cast(pl.Int64).replace(MISSING, None)))
+
+
+def with_details(posts: pl.DataFrame) -> pl.DataFrame:
+    details = [
+        pl.lit(posts.get_column(name, default=None)).cast(kind).alias(name) for name, kind in DETAILS.items()
+    ]
+    return posts.drop(DETAILS, strict=False).with_columns(details)
 
 
 class TrainingCorpora:

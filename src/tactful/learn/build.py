@@ -6,6 +6,7 @@ from pathlib import Path
 
 import msgspec
 import polars as pl
+from msgspec.structs import replace
 
 from tactful import terminal
 from tactful.data.corpora import TrainingCorpora
@@ -13,6 +14,7 @@ from tactful.data.labelled import LabelledTables, Notify
 from tactful.detector import Detector, load
 from tactful.errors import RecipeError
 from tactful.languages import LANGUAGES
+from tactful.learn.audit import audit
 from tactful.learn.card import model_card
 from tactful.learn.examples import Examples, corpus_source, from_corpora, from_files
 from tactful.learn.identifier import fit_identifier
@@ -21,7 +23,7 @@ from tactful.learn.perspective import with_perspective_scales
 from tactful.learn.store import Store, default_cache, key_of
 from tactful.learn.training import manifest_steps, train
 from tactful.learn.workshop import Workshop
-from tactful.recipes.learners import NgramSettings
+from tactful.recipes.learners import AdaptedSettings, CascadeSettings
 from tactful.recipes.schema import Combiner, Recipe
 from tactful.scorers.folder import Manifest, Source, check_destination, write_folder
 from tactful.scorers.language import Identifier
@@ -60,7 +62,7 @@ class Build:
         if not any(use.calibrates for use in self.recipe.corpora):
             raise RecipeError("--data needs a recipe with a corpus that calibrates, such as fast")
         corpora = TrainingCorpora(data)
-        examples = from_corpora(corpora, self.recipe.corpora)
+        examples = from_corpora(corpora, self.recipe.corpora, _has_teacher(self.recipe))
         settings = self.recipe.identifier
         if settings is None:
             return self._finish(examples, *identifier_of(load("fast")), data)
@@ -85,31 +87,40 @@ class Build:
         workshop = Workshop(store, identifier, examples.labels, self.language, self.seed)
         trained = train(examples.frame, self.recipe, workshop)
         enough = min(_SUPPORTED_SHARE * len(examples.frame), _SUPPORTED_ROWS)
+        languages = {language for language, count in counts.items() if count >= enough}
+        sources = examples.sources + identifier_sources
+        if isinstance(self.recipe.learner, AdaptedSettings):
+            base = load(self.recipe.learner.base).manifest
+            languages |= set(base.languages)
+            inherited = [replace(source, use=f"the base model, {base.model_id}") for source in base.sources]
+            sources = list(dict.fromkeys(examples.sources + inherited))
         manifest = Manifest(
             name=re.sub(r"[^\w.-]+", "-", self.folder.resolve().name).strip("-") or "model",
             version=self.recipe.version,
             tactful_version=__version__,
             labels=examples.labels,
             reports_label=examples.reports_label,
-            languages=[language for language in LANGUAGES if counts.get(language, 0) >= enough],
+            languages=[language for language in LANGUAGES if language in languages],
             thresholds=trained.thresholds,
             steps=manifest_steps(self.recipe),
             recipe=msgspec.to_builtins(with_paths(self.recipe, _without_folders)),
             seed=self.seed,
-            sources=examples.sources + identifier_sources,
+            sources=sources,
             metrics=trained.metrics,
         )
         if data and self.recipe.perspective_corpus:
             manifest = with_perspective_scales(
                 Detector(trained.scorer, manifest), data, self.recipe.perspective_corpus
             )
+        if data and self.recipe.audited:
+            manifest = replace(manifest, audit=audit(Detector(trained.scorer, manifest), data))
         manifest = write_folder(self.folder, trained.scorer, manifest, model_card, self.overwrite)
         store.finish()
         return manifest
 
     def _read_rows(self, rows: pl.DataFrame) -> pl.DataFrame:
         """A language that the steps erase is not one that the model supports."""
-        if isinstance(self.recipe.learner, NgramSettings):
+        if self.recipe.reads_normalized:
             return rows
         read = rows.filter(_keep_text(self.recipe, rows["text"].to_list(), self.language))
         if len(read) < len(rows):
@@ -117,6 +128,11 @@ class Build:
                 f"the recipe's steps leave no text of {len(rows) - len(read):,} of {len(rows):,} rows"
             )
         return read
+
+
+def _has_teacher(recipe: Recipe) -> bool:
+    own = recipe.learner
+    return bool(recipe.teacher or (isinstance(own, CascadeSettings) and (own.teacher or own.english_teacher)))
 
 
 def _keep_text(recipe: Recipe, texts: list[str], language: str | None) -> list[bool]:

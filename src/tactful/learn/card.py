@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 from tactful.metrics import percent, percent_with_interval
 from tactful.scorers.folder import Manifest
@@ -11,6 +12,12 @@ _READS_NGRAMS = """\
 - It reads character n-grams and single words, not meaning. It misses abuse that has no telling word,
   and flags posts that quote or condemn an insult.
 """
+_CASCADE = """\
+- Its encoder reads only the posts that its n-grams doubt. Abuse with no telling word can pass unread.
+- It sees one post, without its thread or its punctuation. It misses much sarcasm, and can flag a post that
+  quotes an insult or reclaims a slur. In a long post it finds plain abuse, but not what is merely unkind.
+"""
+_OWN_LIMITS = {"ngram": _READS_NGRAMS, "cascade": _CASCADE}
 _BIASES = "- It repeats its training labels' biases, against dialects and against posts that name a group.\n"
 _CALIBRATED = (
     "- Scores are calibrated for posts like the held-out ones. Where offence is rarer, they run high.\n"
@@ -29,6 +36,7 @@ def model_card(manifest: Manifest) -> str:
         " `manifest.json` holds its recipe.",
         f"- Labels: {_plain(', '.join(manifest.labels))}. The first is the clean one.\n"
         f"- Languages: {', '.join(manifest.languages)}. A post in any other is `unsupported_language`.",
+        *(_audit(manifest.audit) if manifest.audit else ()),
         "## Held-out results",
         *(_results(manifest, is_calibrated) if manifest.metrics else ["None: its recipe holds no rows out."]),
     ]
@@ -36,7 +44,7 @@ def model_card(manifest: Manifest) -> str:
         sources = [source for source in manifest.sources if source.use == use]
         rows = [(source.name, f"{source.rows:,}", source.credit, source.terms) for source in sources]
         sections += [f"## Training data: {use}", _table(("Corpus", "Rows", "Credit", "Terms"), rows)]
-    limits = _READS_NGRAMS * (manifest.scorer["kind"] == "ngram") + _BIASES
+    limits = _OWN_LIMITS.get(manifest.scorer["kind"], "") + _BIASES
     limits += (_CALIBRATED if is_calibrated else _NOT_CALIBRATED) + _REVIEW
     return "\n\n".join([*sections, "## Limits", limits])
 
@@ -57,16 +65,61 @@ def _results(manifest: Manifest, is_calibrated: bool) -> list[str]:
         for label, figures in metrics["classes"].items()
     ]
     fitted = "a model, a calibration and a threshold" if is_calibrated else "a model"
-    return [
+    method = (
         f"From {manifest.recipe['folds']}-fold cross-validation on training rows: each row is judged by"
-        f" {fitted} fitted without it. The saved model then learnt from all"
-        " rows. Intervals are 95% bootstrap intervals."
+        f" {fitted} fitted without it. The saved model then learnt from all rows."
+    )
+    if manifest.scorer["kind"] == "cascade":
+        method = f"From training rows that were held out: each is judged by {fitted} fitted without it."
+    if manifest.recipe["teacher"] and not manifest.reports_label:
+        method += " Its teacher may have seen these rows, so the figures may run high."
+    return [
+        f"{method} Intervals are 95% bootstrap intervals."
         f" Calibration error (15 bins): {metrics['calibration_error']:.3f}.",
         _table(
             ("Language", "Rows", "Macro-F1", "Threshold"),
             [*by_language, ("all", f"{metrics['rows']:,}", percent_with_interval(metrics, "macro_f1"), "")],
         ),
         _table(("Label", "Rows", "Precision", "Recall", "F1"), by_label),
+        *(_categories(metrics["categories"]) if metrics.get("categories") else ()),
+    ]
+
+
+def _categories(figures: list[dict[str, Any]]) -> list[str]:
+    rows = [
+        (own["category"], own["language"], own["labelled_by"], f"{own['rows']:,}", percent(own["auc"]))
+        for own in figures
+    ]
+    return [
+        "## Categories",
+        "How well each is told from other offence, among held-out offensive rows. Where no line says"
+        " `people`, the category is only transferred: from English, and from model-written posts, which are"
+        " easier than real ones.",
+        _table(("Category", "Language", "Labelled by", "Rows", "ROC AUC"), rows),
+    ]
+
+
+def _audit(audit: dict[str, Any]) -> list[str]:
+    tests = [
+        (name, f"{own['rows']:,}", percent_with_interval(own, "macro_f1"))
+        for name, own in audit["tests"].items()
+    ]
+    groups: dict[str, list[str]] = {}
+    for group, share in sorted(audit["harmless_flagged_by_group"].items(), key=lambda pair: -pair[1]):
+        groups.setdefault(f"{share:.0%}", []).append(group)
+    return [
+        "## Test results",
+        "The language is not given. The mean over"
+        f" the five OffensEval sets is {percent(audit['official_mean'])}, and the calibration error on them"
+        f" (15 bins) is {audit['calibration_error']:.3f}.",
+        _table(("Test set", "Rows", "Macro-F1"), tests),
+        "## False alarms by group named",
+        "Of the English template sentences of Dixon et al. 2018, it flags"
+        f" {percent(audit['harmless_flagged'])}% of the harmless and {percent(audit['toxic_flagged'])}% of"
+        " the toxic. No other language was measured.",
+        _table(
+            ("Harmless flagged", "Groups"), [(share, ", ".join(names)) for share, names in groups.items()]
+        ),
     ]
 
 

@@ -57,6 +57,14 @@ def cyclic_rate(least: float, cycle: Cycle, step: int) -> float:
     return least + (cycle.top_rate - least) * height * cycle.decay**step
 
 
+def warmed_rate(top: float, warmup: float, falls: bool, step: int, total: int) -> float:
+    """It rises for the `warmup` share of the steps, and then stays or falls to nothing."""
+    rising = int(warmup * total)
+    if step < rising:
+        return top * (step + 1) / rising
+    return top * (1 - (step - rising) / (total - rising) if falls else 1)
+
+
 def focal_loss(logits: torch.Tensor, targets: torch.Tensor, gamma: float) -> torch.Tensor:
     """For each row. With a gamma of 0 it is the cross-entropy."""
     losses = torch.nn.functional.cross_entropy(logits, targets, reduction="none")

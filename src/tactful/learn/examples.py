@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tactful.data.corpora import TrainingCorpora, are_among, catalogue
+from tactful.data.corpora import DETAILS, TrainingCorpora, are_among, catalogue, with_details
 from tactful.data.labelled import LabelledTables, Notify
 from tactful.data.labels import FLAGS, MISSING, Labels, listing
 from tactful.errors import InputError
@@ -19,12 +19,14 @@ from tactful.scorers.base import Scorer
 from tactful.scorers.folder import Source
 
 _FEWEST_ROWS, _FEWEST_PER_LABEL = 20, 5
+_TAUGHT = 0.5
 
 
 @dataclass(frozen=True)
 class Examples:
     #: `text`, `language`, `target` (into `labels`), `weight`, whether it `calibrates`, its `corpus`,
-    #: and whether its label `is_inferred` from a confidence.
+    #: whether its label `is_inferred` from a confidence, the share of its label that is `taught` by a
+    #: teacher, and the corpora's DETAILS. A row that only a teacher can label has the target MISSING.
     frame: pl.DataFrame
     labels: list[str]  # The clean one first.
     reports_label: bool
@@ -59,13 +61,14 @@ def from_files(
 def labelled_rows(
     texts: pl.Series, languages: pl.Series | pl.Expr, targets: NDArray[np.int64]
 ) -> pl.DataFrame:
-    return texts.to_frame("text").with_columns(
+    return with_details(texts.to_frame("text")).with_columns(
         language=languages,
         target=targets,
         weight=1.0,
         calibrates=True,
         corpus=pl.lit(None, pl.String),
         is_inferred=False,
+        taught=_TAUGHT,
     )
 
 
@@ -88,15 +91,18 @@ def _check_enough(labels: Labels) -> None:
         )
 
 
-def from_corpora(corpora: TrainingCorpora, uses: Sequence[CorpusUse]) -> Examples:
+def from_corpora(corpora: TrainingCorpora, uses: Sequence[CorpusUse], keeps_unlabelled: bool) -> Examples:
     frames, sources = [], []
     for use in uses:
-        known = corpora.load(use.name).drop_nulls("offensive")
-        posts = labelled_rows(known["text"], known["language"], known["offensive"].to_numpy())
-        frames.append(
-            posts.with_columns(weight=use.weight, calibrates=use.calibrates, corpus=pl.lit(use.name))
+        posts = corpora.load(use.name)
+        posts = posts if keeps_unlabelled else posts.drop_nulls("offensive")
+        rows = labelled_rows(
+            posts["text"], posts["language"], posts["offensive"].fill_null(MISSING).to_numpy()
         )
-        sources.append(corpus_source(use.name, len(posts), "labels"))
+        own = {"weight": use.weight, "calibrates": use.calibrates, "taught": use.taught}
+        frames.append(rows.with_columns(*posts.select(*DETAILS), corpus=pl.lit(use.name), **own))
+        purpose = "labels" if posts["offensive"].count() else "text for a teacher to label"
+        sources.append(corpus_source(use.name, len(posts), purpose))
     return Examples(pl.concat(frames), FLAGS, False, sources)
 
 

@@ -37,6 +37,18 @@ def assign_folds(frame: pl.DataFrame, labels: Sequence[str], folds: int, seed: i
     return dealt
 
 
+def folds_by_corpus(frame: pl.DataFrame, labels: Sequence[str], folds: int, seed: int) -> NDArray[np.int64]:
+    """A corpus is dealt alone, so that it keeps its folds whatever joins it. Rows with no label have none."""
+    dealt = np.full(len(frame), NO_FOLD)
+    for rows in frame.with_row_index().filter(pl.col("target") >= 0).partition_by("corpus"):
+        dealt[rows["index"]] = (
+            assign_folds(rows, labels, folds, seed)
+            if rows["calibrates"].any()
+            else deal(rows["text"], rows["target"].to_numpy(), folds, seed)
+        )
+    return dealt
+
+
 def _groups(texts: pl.Series) -> tuple[NDArray[np.uint32], NDArray[np.intp]]:
     keys = texts.to_frame("text").lazy().select(key=text_key(pl.col("text"))).collect(engine="streaming")
     first_rows = keys.with_row_index().select(pl.col("index").first().over("key")).to_series()

@@ -6,9 +6,19 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from tactful.detector import load
 from tactful.errors import InputError, RecipeError
 from tactful.extras import require_extra
-from tactful.recipes.learners import DERIVED, TRAINED, EncoderSettings, NetSettings, NgramSettings, Vectors
+from tactful.recipes.learners import (
+    DERIVED,
+    TRAINED,
+    AdaptedSettings,
+    CascadeSettings,
+    EncoderSettings,
+    NetSettings,
+    NgramSettings,
+    Vectors,
+)
 from tactful.recipes.schema import Combiner, Recipe
 from tactful.terminal import notify
 from tactful.text.steps import NORMALIZE, find_step
@@ -16,17 +26,24 @@ from tactful.text.steps import NORMALIZE, find_step
 
 @dataclass(frozen=True)
 class Resources:
-    """Encoders, vectors and text to use in place of those that a recipe names."""
+    """Encoders, vectors, text and a model to use in place of those that a recipe names."""
 
     encoder: str | None = None
     vectors: tuple[str, ...] = ()
     unlabelled: tuple[str, ...] = ()
+    base: str | None = None
 
     def applied(self, recipe: Recipe) -> Recipe:
         def change(part: Recipe) -> Recipe:
             learner = part.learner
             if isinstance(learner, EncoderSettings):
                 learner = replace(learner, model=self.encoder or learner.model)
+            elif isinstance(learner, CascadeSettings):
+                learner = replace(
+                    learner, encoder=replace(learner.encoder, model=self.encoder or learner.encoder.model)
+                )
+            elif isinstance(learner, AdaptedSettings):
+                learner = replace(learner, base=self.base or learner.base)
             elif vectors := vectors_of(part):
                 sources, unlabelled = self.vectors or vectors.sources, self.unlabelled or vectors.unlabelled
                 learner = replace(learner, vectors=replace(vectors, sources=sources, unlabelled=unlabelled))
@@ -38,7 +55,9 @@ class Resources:
         parts = [part for recipe in recipes for part in self.applied(recipe).parts()]
         sources = [source for part in parts for source in _sources(part)]
         for option, is_idle in {
-            "encoder": self.encoder and not any(isinstance(part.learner, EncoderSettings) for part in parts),
+            "encoder": self.encoder
+            and not any(isinstance(part.learner, EncoderSettings | CascadeSettings) for part in parts),
+            "from": self.base and not any(isinstance(part.learner, AdaptedSettings) for part in parts),
             "vectors": self.vectors and not sources,
             "unlabelled": self.unlabelled and TRAINED not in sources,
         }.items():
@@ -58,8 +77,10 @@ def _sources(recipe: Recipe) -> tuple[str, ...]:
 def steps_before_scorer(recipe: Recipe) -> list[str]:
     for step in recipe.steps:
         find_step(step)
-    if not isinstance(recipe.learner, NgramSettings):
+    if not recipe.reads_normalized:
         return list(recipe.steps)
+    if not isinstance(recipe.learner, NgramSettings) and recipe.steps != (NORMALIZE,):
+        raise RecipeError(f"this learner's only step is {NORMALIZE!r}")
     if recipe.steps[-1:] != (NORMALIZE,):
         raise RecipeError(f"the last step must be {NORMALIZE!r}, which the n-gram learner does as it reads")
     return list(recipe.steps[:-1])
@@ -69,7 +90,15 @@ def encoders_of(recipe: Recipe) -> Iterator[str]:
     for part in recipe.parts():
         if isinstance(part.learner, EncoderSettings):
             yield part.learner.model
+        if isinstance(part.learner, CascadeSettings):
+            teacher = part.learner.teacher and part.learner.teacher.model
+            yield from filter(None, (part.learner.encoder.model, teacher, part.learner.english_teacher))
         yield from (source.removeprefix(DERIVED) for source in _sources(part) if source.startswith(DERIVED))
+
+
+def models_of(recipe: Recipe) -> list[str]:
+    """The finished models that it builds on."""
+    return [name for name in (recipe.teacher, getattr(recipe.learner, "base", None)) if name]
 
 
 def _files_of(recipe: Recipe) -> Iterator[str]:
@@ -91,8 +120,10 @@ def check_needs(recipe: Recipe) -> None:
         steps_before_scorer(part)
     if encoders or any(isinstance(part.learner, NetSettings) for part in parts):
         require_extra("neural", "this recipe")
-    if not all(isinstance(part.learner, NgramSettings | Combiner) for part in parts):
+    if not all(isinstance(part.learner, NgramSettings | AdaptedSettings | Combiner) for part in parts):
         require_extra("train", "this recipe")
+    for name in models_of(recipe):
+        load(name)
     for name in _files_of(recipe):
         if not Path(name).is_file():
             raise InputError(f"cannot read {name}: no such file")
@@ -119,6 +150,15 @@ def with_paths(recipe: Recipe, change: Callable[[str], str]) -> Recipe:
     def part_changed(part: Recipe) -> Recipe:
         if isinstance(part.learner, EncoderSettings):
             return Resources(change(part.learner.model)).applied(part)
+        if isinstance(part.learner, AdaptedSettings):
+            return Resources(base=change(part.learner.base)).applied(part)
+        if isinstance(own := part.learner, CascadeSettings):
+            teacher = own.teacher and replace(own.teacher, model=change(own.teacher.model))
+            own = replace(
+                own, teacher=teacher, english_teacher=own.english_teacher and change(own.english_teacher)
+            )
+            return Resources(change(own.encoder.model)).applied(replace(part, learner=own))
+        part = replace(part, teacher=part.teacher and change(part.teacher))
         vectors = vectors_of(part) or Vectors()
         sources, unlabelled = map(source_changed, vectors.sources), map(change, vectors.unlabelled)
         return Resources(None, tuple(sources), tuple(unlabelled)).applied(part)

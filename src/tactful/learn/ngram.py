@@ -1,5 +1,7 @@
 """The learner of the n-gram scorer: logistic regression, with a feature's pace set by naive Bayes."""
 
+from typing import Any
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
@@ -46,12 +48,13 @@ class NgramLearner:
         self.settings, self.identifier = settings, identifier
         self.data = Training(
             extract(posts, language, identifier),
-            examples["target"].cast(pl.Int64).to_numpy(writable=True),
+            _floats(examples["shares"].to_numpy()),
             examples["weight"].cast(pl.Float32).to_numpy(writable=True),
+            np.empty((0, 0), np.float32),
         )
         # Where most posts are long, their labels are about the whole post.
         words = np.diff(self.data.posts.post_edges)[examples["calibrates"].to_numpy()]
-        whole_up_to = max(settings.whole_up_to, int(np.quantile(words, 0.9)))
+        whole_up_to = max(settings.whole_up_to, int(np.quantile(words, 0.9)) if len(words) else 0)
         self.pooling = Pooling(whole_up_to, settings.window, settings.window_penalty)
         features = self.data.posts.features
         self.slots = 1 << min(
@@ -63,23 +66,26 @@ class NgramLearner:
             count = renumber(hashes, hash_shift(len(numbers)), numbers, self.keys, count)
         self.keys = self.keys[:count]
 
-    def fit(self, rows: Rows, seed: int) -> NgramScorer:
-        rows = rows[self.data.posts.languages[rows] >= 0]
-        labels = int(self.data.targets.max()) + 1
+    def fit(self, rows: Rows, seed: int, shares: Any = None, offsets: Any = None) -> NgramScorer:
+        """`shares` stand in for the examples' own. With `offsets`, it learns only what to add to those."""
+        data = self.data._replace(
+            shares=self.data.shares if shares is None else _floats(shares),
+            offsets=self.data.offsets if offsets is None else _floats(offsets),
+        )
+        rows, labels = rows[data.posts.languages[rows] >= 0], data.shares.shape[1]
         counts = np.zeros((labels, len(self.keys)), np.float32)
-        count_features(self.data, rows, counts, np.full(len(self.keys), -1, np.int32))
+        count_features(data, rows, counts, np.full(len(self.keys), -1, np.int32))
         commonness = counts.sum(axis=0)
         rates = self._rates(counts, commonness)
-        totals = np.bincount(self.data.targets[rows], self.data.row_weights[rows], labels) + 1
-        model = Model(
-            np.zeros_like(rates), rates, np.tile(np.log(totals[1:] / totals[0]) - 0.5, (len(LANGUAGES), 1))
-        )
+        totals = (data.shares[rows] * data.row_weights[rows, None]).sum(axis=0, dtype=np.float64) + 1
+        biases = (np.log(totals[1:] / totals[0]) - 0.5) * (offsets is None)
+        model = Model(np.zeros_like(rates), rates, np.tile(biases, (len(LANGUAGES), 1)))
 
         scratch = scratch_for(self.data.posts, labels)
         epochs, rng = self.settings.epochs, np.random.default_rng(seed)
         for epoch in range(epochs):
             pace = 1 - epoch / epochs, 1 - (epoch + 1) / epochs
-            descend(self.data, rng.permutation(rows), pace, model, self.pooling, scratch)
+            descend(data, rng.permutation(rows), pace, model, self.pooling, scratch)
         return NgramScorer(
             self.identifier,
             self._head(model, commonness, self.data.posts.languages[rows]),
@@ -105,3 +111,8 @@ class NgramLearner:
         shared = (rows * model.biases).sum(axis=0) / rows.sum()
         biases = shared + (model.biases - shared) * rows / (rows + 100)
         return Head(tables, units, np.ones(len(LANGUAGES)), biases, hash_shift(self.slots))
+
+
+def _floats(values: Any) -> Floats:
+    """In the one layout that the kernels are compiled for."""
+    return np.array(values, np.float32, order="C")

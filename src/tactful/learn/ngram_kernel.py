@@ -22,8 +22,9 @@ _NEGLIGIBLE_ERROR = 0.003
 
 class Training(NamedTuple):
     posts: Extracted
-    targets: Rows
+    shares: Floats  # By row and label.
     row_weights: Floats
+    offsets: Floats  # By row, if any, and label: log-odds that another model gives already.
 
 
 class Model(NamedTuple):
@@ -64,21 +65,25 @@ def renumber(hashes: Codes, shift: int, numbers: Ints, keys: Rows, count: int) -
 
 
 @kernel
-def count_features(data: Training, rows: Rows, counts: Floats, last_row: Ints) -> None:
-    """Add each row's weight to counts[label, feature], once for each of its distinct features."""
+def count_features(data: Training, rows: Rows, counts: Floats, last_visit: Ints) -> None:
+    """Add each row's weighed share to counts[label, feature], once for each of its distinct features."""
     features, post_edges = data.posts.features, data.posts.post_edges
     for row in rows:
         first, end = post_edges[row], post_edges[row + 1]
         start, stop = features.edges[first], features.edges[end]
-        totals, weight = counts[data.targets[row]], data.row_weights[row]
-        for numbers in (
-            features.trigrams[start:stop],
-            features.fivegrams[start:stop],
-            features.words[first:end],
-        ):
-            for number in numbers:
-                totals[number] += weight * (last_row[number] != row)
-                last_row[number] = row
+        for label in range(len(counts)):
+            totals, weight = counts[label], data.row_weights[row] * data.shares[row, label]
+            if weight == 0:
+                continue
+            visit = np.int32(row * len(counts) + label)
+            for numbers in (
+                features.trigrams[start:stop],
+                features.fivegrams[start:stop],
+                features.words[first:end],
+            ):
+                for number in numbers:
+                    totals[number] += weight * (last_visit[number] != visit)
+                    last_visit[number] = visit
 
 
 @kernel
@@ -109,6 +114,8 @@ def descend(
             sum_words(gram_weights, word_weights, features.edges, first, end - first, running)
             value, start, stop = pool(running, features.edges, first, end - first, 1.0, pooling)
             odds[label] = value + model.biases[language, label]
+            if len(data.offsets):
+                odds[label] += data.offsets[row, label]
             top = max(top, odds[label])
             peak, peak_score = -1, 0.0
             for word in range(start, stop):
@@ -122,7 +129,7 @@ def descend(
             total += odds[label]
         speed = data.row_weights[row] * (pace[0] + (pace[1] - pace[0]) * step / len(order))
         for label in range(labels):
-            error = speed * (odds[label] / total - (data.targets[row] == label + 1))
+            error = speed * (odds[label] / total - data.shares[row, label + 1])
             model.biases[language, label] -= _BIAS_RATE * error
             if abs(error) < _NEGLIGIBLE_ERROR:
                 continue

@@ -30,6 +30,7 @@ _TREE = "classifier.json"
 _LARGE_BYTES = 100_000_000
 
 Arrays = dict[str, NDArray[Any]]
+Files = dict[str, bytes]
 
 
 def default_cache() -> Path:
@@ -97,19 +98,27 @@ class Store:
 
     def classifier(self, key: str, fit: Callable[[Path], Classifier], keep_large: bool = True) -> Classifier:
         """`fit` is given the path of its checkpoint."""
+
+        def packed(checkpoint: Path) -> Files:
+            tree, files = pack(fit(checkpoint))
+            return files | {_TREE: msgspec.json.encode(tree)}
+
+        files = self.files(key, packed, keep_large)
+        return unpack(msgspec.json.decode(files[_TREE]), files)
+
+    def files(self, key: str, make: Callable[[Path], Files], keep_large: bool = True) -> Files:
+        """`make` is given the path of its checkpoint."""
         folder, checkpoint = self.scratch / key, self.scratch / f"{key}.checkpoint"
         if folder.exists():
-            files = {path.name: path.read_bytes() for path in folder.iterdir()}
-            return unpack(msgspec.json.decode(files[_TREE]), files)
-        classifier = fit(checkpoint)
-        tree, files = pack(classifier)
+            return {path.name: path.read_bytes() for path in folder.iterdir()}
+        files = make(checkpoint)
         if keep_large or sum(map(len, files.values())) < _LARGE_BYTES:
             with drafted(folder) as draft:
                 draft.mkdir()
-                for name, content in (files | {_TREE: msgspec.json.encode(tree)}).items():
+                for name, content in files.items():
                     (draft / name).write_bytes(content)
         checkpoint.unlink(missing_ok=True)
-        return classifier
+        return files
 
     def finish(self) -> None:
         shutil.rmtree(self.cache / "jobs" / self.job, ignore_errors=True)

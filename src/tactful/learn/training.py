@@ -7,22 +7,24 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tactful.detector import choose_labels
-from tactful.errors import InputError
-from tactful.languages import LANGUAGES, language_index
+from tactful.detector import choose_labels, load
+from tactful.languages import LANGUAGES
+from tactful.learn.adaptation import fit_adapted
+from tactful.learn.audit import category_figures
 from tactful.learn.calibration import fit_calibration, pick_thresholds
-from tactful.learn.folds import NO_FOLD, assign_folds
+from tactful.learn.distillation import taught_by
+from tactful.learn.fitted import Fitted
+from tactful.learn.folds import NO_FOLD, deal, folds_by_corpus
+from tactful.learn.lessons import with_shares
 from tactful.learn.needs import steps_before_scorer
-from tactful.learn.ngram import NgramLearner
-from tactful.learn.variants import with_variants
+from tactful.learn.ngram_models import NgramModels, with_category_head
 from tactful.learn.workshop import Workshop
 from tactful.metrics import Floats, Indices, calibration_error, report
-from tactful.recipes.learners import NgramSettings
+from tactful.recipes.learners import AdaptedSettings, CascadeSettings, NgramSettings
 from tactful.recipes.schema import Recipe
-from tactful.scorers.base import OK, Calibration, Prediction, Scorer, log_odds, offence_scores
-from tactful.text.posts import select_posts
-from tactful.text.steps import rewrite_posts
-from tactful.threads import thread_map, usable_threads
+from tactful.scorers.base import Calibration, Prediction, Scorer, log_odds, offence_scores
+
+_PARTS_OF_ONE_FOLD = 5
 
 
 @dataclass(frozen=True)
@@ -34,52 +36,45 @@ class Trained:
 
 def train(rows: pl.DataFrame, recipe: Recipe, workshop: Workshop) -> Trained:
     """`rows` is a frame of examples."""
-    folds = assign_folds(rows, workshop.labels, recipe.folds, workshop.seed) if recipe.folds else NO_FOLD
-    rows = rows.with_columns(fold=folds)
-    if isinstance(recipe.learner, NgramSettings):
-        rows = with_variants(rows, recipe.variants, workshop.seed)
-        scorer, held_out = _ngram_models(rows, recipe, recipe.learner, workshop)
-    else:
-        # The model on all rows comes last, so that a killed job has kept all that came before.
-        held_out = replace(workshop, keeps_large=False).cross_validated(recipe, rows, rows["fold"].to_numpy())
-        scorer = workshop.scorer(recipe, rows)
-
-    is_held = (rows["calibrates"] & (rows["fold"] != NO_FOLD)).to_numpy() & (held_out.statuses == OK)
-    if recipe.folds and not is_held.any():
-        raise InputError("the recipe's steps leave no text to learn from")
-    held_out, rows = held_out.select(is_held), rows.filter(is_held)
+    folds = folds_by_corpus(rows, workshop.labels, recipe.folds, workshop.seed) if recipe.folds else NO_FOLD
+    fitted = _fit(rows.with_columns(fold=folds), recipe, workshop)
     if recipe.threshold is None:
-        return _calibrate(scorer, held_out, rows, workshop)
-    choices, scores = (
-        choose_labels(held_out.probabilities, recipe.threshold),
-        offence_scores(held_out.probabilities),
-    )
-    metrics = _metrics(rows, choices, scores, workshop) if recipe.folds else {}
-    return Trained(scorer, dict.fromkeys(LANGUAGES, recipe.threshold), metrics)
+        trained = _calibrate(fitted.scorer, fitted.held_out, fitted.rows, workshop, recipe.cautious)
+        if fitted.categorized:
+            trained.metrics["categories"] = category_figures(fitted.scorer.categories, *fitted.categorized)
+        return trained
+    probabilities = fitted.held_out.probabilities
+    choices, scores = choose_labels(probabilities, recipe.threshold), offence_scores(probabilities)
+    metrics = _metrics(fitted.rows, choices, scores, workshop) if recipe.folds else {}
+    return Trained(fitted.scorer, dict.fromkeys(LANGUAGES, recipe.threshold), metrics)
 
 
 def manifest_steps(recipe: Recipe) -> list[str]:
-    """Those that a detector runs before its scorer. Other scorers than the n-gram one run their own."""
-    return steps_before_scorer(recipe) if isinstance(recipe.learner, NgramSettings) else []
+    """Those that a detector runs before its scorer. A pipeline runs its own."""
+    if isinstance(recipe.learner, AdaptedSettings):
+        return load(recipe.learner.base).manifest.steps
+    return steps_before_scorer(recipe) if recipe.reads_normalized else []
 
 
-def _ngram_models(
-    frame: pl.DataFrame, recipe: Recipe, settings: NgramSettings, workshop: Workshop
-) -> tuple[Scorer, Prediction]:
-    """The model on all rows and its folds' predictions, from one reading of the rows and on all cores."""
-    given = language_index(workshop.language)
-    posts = rewrite_posts(manifest_steps(recipe), frame["text"], workshop.language)
-    learner = NgramLearner(settings, posts, frame, given, workshop.identifier)
-    folds, calibrates = frame["fold"].to_numpy(), frame["calibrates"].to_numpy()
-    held_out = Prediction.allocate(len(frame), len(workshop.labels))
+def _fit(rows: pl.DataFrame, recipe: Recipe, workshop: Workshop) -> Fitted:
+    if not recipe.reads_normalized:
+        # The model on all rows comes last, so that a killed job has kept all that came before.
+        held_out = replace(workshop, keeps_large=False).cross_validated(recipe, rows, rows["fold"].to_numpy())
+        return Fitted.of(workshop.scorer(recipe, rows), rows, held_out)
+    rows, settings = with_shares(rows, len(workshop.labels)), recipe.learner
+    if isinstance(settings, AdaptedSettings):
+        return fit_adapted(rows, settings, workshop)
+    if isinstance(settings, CascadeSettings):
+        from tactful.learn.cascade.fit import fit_cascade
 
-    def fit_without(fold: int | None) -> Scorer:
-        scorer = learner.fit(np.flatnonzero(folds != fold), workshop.seed)
-        rows = np.flatnonzero((folds == fold) & calibrates)
-        held_out.assign(rows, scorer.predict(select_posts(posts, rows), given, threads=1))
-        return scorer
-
-    return thread_map(fit_without, [None, *np.setdiff1d(folds, NO_FOLD)], usable_threads())[0], held_out
+        return fit_cascade(rows, recipe, settings, workshop)
+    assert isinstance(settings, NgramSettings)
+    if recipe.teacher is None or not rows["corpus"].count():  # A user's own labels are left as they are.
+        return NgramModels.fit(rows, recipe, settings, workshop).fitted
+    rows = taught_by(recipe.teacher, rows, workshop)
+    models = NgramModels.fit(rows, recipe, settings, workshop)
+    scorer = with_category_head(models.by_fold[None], rows, recipe, settings, workshop)
+    return replace(models.fitted, scorer=scorer)
 
 
 def _metrics(rows: pl.DataFrame, choices: Indices, scores: Floats, workshop: Workshop) -> dict[str, Any]:
@@ -88,9 +83,13 @@ def _metrics(rows: pl.DataFrame, choices: Indices, scores: Floats, workshop: Wor
     return metrics | {"calibration_error": calibration_error(targets > 0, scores)}
 
 
-def _calibrate(scorer: Scorer, held_out: Prediction, frame: pl.DataFrame, workshop: Workshop) -> Trained:
+def _calibrate(
+    scorer: Scorer, held_out: Prediction, frame: pl.DataFrame, workshop: Workshop, is_cautious: bool
+) -> Trained:
     odds, languages = log_odds(held_out.probabilities), held_out.languages
     targets, folds = frame["target"].to_numpy(), frame["fold"].to_numpy()
+    if len(np.unique(folds)) == 1:
+        folds = deal(frame["text"], targets, _PARTS_OF_ONE_FOLD, workshop.seed)
 
     def fit(rows: Any) -> tuple[Calibration, NDArray[np.float32], NDArray[np.float64]]:
         calibration = fit_calibration(odds[rows], targets[rows], languages[rows])
@@ -98,7 +97,7 @@ def _calibrate(scorer: Scorer, held_out: Prediction, frame: pl.DataFrame, worksh
         return (
             calibration,
             probabilities,
-            pick_thresholds(probabilities[rows], targets[rows], languages[rows]),
+            pick_thresholds(probabilities[rows], targets[rows], languages[rows], is_cautious),
         )
 
     # A fold is measured with a calibration and thresholds that have not seen it either.

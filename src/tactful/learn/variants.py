@@ -1,7 +1,9 @@
 """Changed copies of training rows. Each stays in its original's fold, so gives away no held-out row."""
 
 import random
+import tomllib
 from collections.abc import Sequence
+from pathlib import Path
 
 import polars as pl
 
@@ -15,12 +17,15 @@ def with_variants(examples: pl.DataFrame, uses: Sequence[VariantUse], seed: int)
     frames = [examples]
     for number, use in enumerate(uses):
         rows = examples if use.corpus is None else examples.filter(corpus=use.corpus)
+        rows = rows if use.language is None else rows.filter(language=use.language)
         if use.kind == "buried":
             copies = _buried(rows, examples, use.share, random.Random(f"{number} {seed}"))
+        elif use.kind == "group-named":
+            copies = _group_named(rows, use.share, random.Random(f"{number} {seed}"))
         else:
             copies = respelt(rows, use.kind, use.share, seed + number)
-        frames.append(copies.with_columns(pl.col("weight") * use.weight, calibrates=False))
-    return pl.concat(frames)
+        frames.append(copies.with_columns(pl.col("weight") * use.weight, calibrates=False, spans=None))
+    return pl.concat(frames, how="vertical_relaxed")
 
 
 def _buried(rows: pl.DataFrame, examples: pl.DataFrame, share: float, rng: random.Random) -> pl.DataFrame:
@@ -37,3 +42,20 @@ def _buried(rows: pl.DataFrame, examples: pl.DataFrame, share: float, rng: rando
 
     texts = [bury(*row) for row in rows.select("text", "language", "fold").iter_rows()]
     return rows.with_columns(text=pl.Series(texts, dtype=pl.String)).drop_nulls("text")
+
+
+def _group_named(rows: pl.DataFrame, share: float, rng: random.Random) -> pl.DataFrame:
+    """Put the name of a group into rows, so that the name alone comes to say nothing of the label."""
+    lists = tomllib.loads(Path(__file__).with_name("groups.toml").read_text(encoding="utf-8"))
+    groups = {language: names.split() for language, names in lists.items()}
+
+    def name(text: str, language: str) -> str | None:
+        if rng.random() >= share or language not in groups:
+            return None
+        words = text.split()
+        words.insert(rng.randint(0, len(words)), rng.choice(groups[language]))
+        return " ".join(words)
+
+    texts = [name(*row) for row in rows.select("text", "language").iter_rows()]
+    # Whether an offensive row is hate now, nobody has said.
+    return rows.with_columns(text=pl.Series(texts, dtype=pl.String), hate=None).drop_nulls("text")

@@ -10,11 +10,12 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tactful.detector import choose_labels
+from tactful.detector import choose_labels, load
 from tactful.errors import InputError
 from tactful.languages import language_index
 from tactful.learn.folds import NO_FOLD, assign_folds
-from tactful.learn.needs import outside_names, steps_before_scorer
+from tactful.learn.lessons import with_shares
+from tactful.learn.needs import models_of, outside_names, steps_before_scorer
 from tactful.learn.ngram import NgramLearner
 from tactful.learn.progress import Progress
 from tactful.learn.store import Arrays, Store, key_of, stamps
@@ -32,6 +33,8 @@ from tactful.scorers.language import Identifier
 from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.pipeline import PipelineScorer
 from tactful.scorers.windows import Windows
+from tactful.text.normalize import normalized_each
+from tactful.text.posts import Posts
 from tactful.text.steps import rewrite_texts
 
 _MEMBER_THRESHOLD = 0.5
@@ -59,6 +62,13 @@ class Workshop:
             yield self.titled(f"fold {number} of {len(numbers)}"), folds == fold
             progress.update(number)
 
+    def languages_of(self, texts: Posts) -> NDArray[np.int8]:
+        """As scoring will find them."""
+        return NgramScorer.blank(self.identifier).predict(texts, language_index(self.language)).languages
+
+    def normalized(self, texts: Posts) -> list[str]:
+        return normalized_each(texts, self.languages_of(texts))
+
     def scorer(self, recipe: Recipe, rows: pl.DataFrame) -> PipelineScorer:
         windows = Windows.suiting(rows["text"].to_list())
         return PipelineScorer(NgramScorer.blank(self.identifier), self.classifier(recipe, rows), windows)
@@ -69,7 +79,14 @@ class Workshop:
             (part.steps, part.learns_from, part.variants, _own(part.learner)) for part in recipe.parts()
         ]
         learnt = rows.select("text", "target", "weight", "calibrates", "is_inferred")
-        return key_of(essence, stamps(*outside_names(recipe)), learnt, texts, self.language, self.seed)
+        return key_of(
+            essence,
+            stamps(*outside_names(recipe)) + [load(name).model for name in models_of(recipe)],
+            learnt,
+            texts,
+            self.language,
+            self.seed,
+        )
 
     def held_out(self, recipe: Recipe, rows: pl.DataFrame, texts: pl.Series) -> Prediction:
         def compute() -> Arrays:
@@ -115,7 +132,11 @@ class Workshop:
         settings = recipe.learner
         if isinstance(settings, learners.NgramSettings):
             learner = NgramLearner(
-                settings, rows["text"], rows, language_index(self.language), self.identifier
+                settings,
+                rows["text"],
+                with_shares(rows, len(self.labels)),
+                language_index(self.language),
+                self.identifier,
             )
             return Hashed.of(learner.fit(np.arange(len(rows)), self.seed))
         data = (

@@ -53,8 +53,10 @@ def _resolved(document: dict[str, Any], within: tuple[str, ...]) -> dict[str, An
     learner = document.get("learner")
     if not isinstance(learner, dict):
         return document
-    if learner.setdefault("kind", "ngram") != "ngram":
+    if learner.setdefault("kind", "ngram") not in ("ngram", "cascade", "adapted"):
         document.setdefault("steps", [])
+    if isinstance(learner.get("ngram"), dict):
+        learner["ngram"].setdefault("kind", "ngram")
     if isinstance(members := learner.get("members"), list):
         learner["members"] = [_member(member, within) for member in members]
     return document

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from msgspec import Meta
+from msgspec import Meta, field
 
 from tactful.recipes.values import (
     Bits,
@@ -11,6 +11,7 @@ from tactful.recipes.values import (
     Epochs,
     NotNegative,
     Positive,
+    Probability,
     Settings,
     Share,
     Size,
@@ -136,3 +137,45 @@ class EncoderSettings(LearnerSettings, frozen=True, tag="encoder"):
     freeze_embeddings: bool = True
     frozen_layers: Annotated[int, Meta(ge=0)] = 0
     int8: bool = False
+
+
+class TaggerSettings(Settings, frozen=True):
+    model: Annotated[str, Meta(min_length=1)]
+    vocabulary: Count = 64_000
+    max_tokens: Annotated[int, Meta(ge=16, le=510)] = 96
+    epochs: Positive = 3.0
+    corpus_epochs: dict[str, NotNegative] = field(default_factory=dict)
+    batch: Count = 32
+    rate: Positive = 1e-4
+    dropped_layers: tuple[Annotated[int, Meta(ge=1)], ...] = ()
+    frozen_layers: Annotated[int, Meta(ge=0)] = 0
+    int8: bool = False
+
+
+class Finishing(Settings, frozen=True):
+    """A short second round for an encoder: on further corpora, and on a sample of the first round's rows."""
+
+    corpora: tuple[str, ...]
+    revised_share: Share = 0.06
+    rate: Positive = 3e-5
+
+
+class CascadeSettings(LearnerSettings, frozen=True, tag="cascade"):
+    encoder: TaggerSettings
+    teacher: TaggerSettings | None = None
+    english_teacher: str | None = None
+    finishing: Finishing | None = None
+    ngram: NgramSettings = NgramSettings()
+    variant_share: Probability = 0.12
+    overruled_share: Probability = 0.02
+    window: Words = 7
+    window_overlap: Words = 4
+    doubling_penalty: NotNegative = 1.0
+    category_share: Probability = 0.5
+    marked_from: Annotated[float, Meta(ge=-100, le=100)] = 0.5
+    mark_bonus: NotNegative = 1.0
+
+
+class AdaptedSettings(LearnerSettings, frozen=True, tag="adapted"):
+    base: Annotated[str, Meta(min_length=1)] = "default"
+    ngram: NgramSettings = NgramSettings()

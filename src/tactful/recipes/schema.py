@@ -7,7 +7,9 @@ from msgspec import Meta
 from msgspec.structs import replace
 
 from tactful.recipes.learners import (
+    AdaptedSettings,
     BaggingSettings,
+    CascadeSettings,
     EncoderSettings,
     FastTextSettings,
     ForestSettings,
@@ -24,13 +26,16 @@ class CorpusUse(Settings, frozen=True):
     name: str
     weight: Positive = 1.0
     calibrates: bool = False
+    #: A teacher's share in the label of a row that has one.
+    taught: Probability = 0.0
 
 
 class VariantUse(Settings, frozen=True):
-    kind: Literal["latin-script", "no-accents", "starred", "buried"]
+    kind: Literal["latin-script", "no-accents", "starred", "buried", "group-named"]
     share: Share
     weight: Positive = 1.0
     corpus: str | None = None
+    language: str | None = None
 
 
 class IdentifierSettings(Settings, frozen=True):
@@ -72,12 +77,17 @@ class WeightedMeanSettings(Combiner, frozen=True, tag="weighted-mean"):
     folds: Folds = 5
 
 
+_STACKED = AdaptedSettings, CascadeSettings
+
+
 class Recipe(Settings, frozen=True):
     description: str = ""
     version: Annotated[str, Meta(pattern=r"^[\w.]{1,32}$")] = "1"
     steps: tuple[str, ...] = ("normalize",)
     folds: Annotated[int, Meta(ge=0, le=20)] = 5
     threshold: Probability | None = None
+    #: Whether fitted thresholds give up what F1 is within noise, for fewer false alarms.
+    cautious: bool = False
     learner: (
         NgramSettings
         | FastTextSettings
@@ -87,6 +97,8 @@ class Recipe(Settings, frozen=True):
         | BaggingSettings
         | NetSettings
         | EncoderSettings
+        | CascadeSettings
+        | AdaptedSettings
         | ValenceSettings
         | VoteSettings
         | WeightedMeanSettings
@@ -96,12 +108,27 @@ class Recipe(Settings, frozen=True):
     variants: tuple[VariantUse, ...] = ()
     corpora: tuple[CorpusUse, ...] = ()
     identifier: IdentifierSettings | None = None
+    #: A finished model that labels the corpora for an n-gram learner.
+    teacher: str | None = None
     #: A corpus with Perspective's scores, to fit their scale on.
     perspective_corpus: str | None = None
+    #: Whether its card gives its results on the test sets and probes.
+    audited: bool = False
 
     def __post_init__(self) -> None:
         if self.folds == 1 or (self.folds == 0 and self.threshold is None):
             raise ValueError("`folds` must be at least 2, or 0 with a fixed `threshold`")
+        if self.teacher and not isinstance(self.learner, NgramSettings):
+            raise ValueError("only the `ngram` learner takes a `teacher` here")
+        if isinstance(self.learner, _STACKED) and self.threshold is not None:
+            raise ValueError("this learner needs held-out rows, so `threshold` cannot be fixed")
+        if any(isinstance(part.learner, _STACKED) or part.teacher for part in [*self.parts()][1:]):
+            raise ValueError("a member cannot be a cascade or an adapted model, or have a `teacher`")
+
+    @property
+    def reads_normalized(self) -> bool:
+        """Whether its learner normalises text itself, as it reads."""
+        return isinstance(self.learner, (NgramSettings, *_STACKED))
 
     def parts(self) -> Iterator["Recipe"]:
         """This recipe, its members and theirs."""

@@ -1,13 +1,13 @@
 """What every scorer offers."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.languages import UNKNOWN
+from tactful.languages import LANGUAGES, UNKNOWN
 from tactful.text.posts import Posts
 
 STATUSES = ("ok", "unsupported_language", "empty", "too_long", "malformed")
@@ -15,6 +15,8 @@ OK, UNSUPPORTED, EMPTY, TOO_LONG, MALFORMED = range(len(STATUSES))
 
 #: A row of post, start and end for each span, in the order of the posts.
 Spans = NDArray[np.int64]
+NO_SPANS = np.empty((0, 3), np.int64)
+Rows = NDArray[np.intp]
 #: A word is marked if it scores at least this share of the post's highest word.
 MARKED_SHARE = 0.6
 
@@ -44,15 +46,48 @@ class Prediction(NamedTuple):
         return type(self)(*[array[rows] for array in self])
 
 
+class Reading(NamedTuple):
+    """What a scorer says of some posts. The details are worked out only if they are asked for."""
+
+    prediction: Prediction
+    #: A row per post and a column per category: its log-odds, given that the post offends.
+    category_odds: Callable[[], NDArray[np.float64]]
+    #: For the posts in these rows, the words that speak most for their likeliest label other than clean.
+    spans: Callable[[Rows], Spans]
+
+
+def sorted_spans(*spans: Spans) -> Spans:
+    joined = np.concatenate(spans)
+    return joined[np.argsort(joined[:, 0], kind="stable")]
+
+
 class Calibration(NamedTuple):
     """By language: a label's log-odds against clean become `scale * odds + bias`."""
 
     scales: NDArray[np.float64]
     biases: NDArray[np.float64]  # A column for each label but the clean one.
 
+    @classmethod
+    def unchanging(cls, label_count: int) -> Self:
+        return cls(np.ones(len(LANGUAGES)), np.zeros((len(LANGUAGES), label_count - 1)))
+
+    @classmethod
+    def restored(cls, saved: Any, label_count: int) -> Self:
+        scales, biases = (np.array(values, np.float64) for values in saved)
+        return cls(
+            check_shape("the calibration", scales, np.float64, len(LANGUAGES)),
+            check_shape("the calibration", biases, np.float64, len(LANGUAGES), label_count - 1),
+        )
+
+    def saved(self) -> list[Any]:
+        return [self.scales.tolist(), self.biases.tolist()]
+
     def apply(self, odds: NDArray[np.float64], languages: NDArray[Any]) -> NDArray[np.float32]:
-        odds = odds * self.scales[languages, None] + self.biases[languages]
-        return softmax(np.column_stack((np.zeros(len(odds)), odds)))
+        return from_log_odds(self.adjusted(odds, languages))
+
+    def adjusted(self, odds: NDArray[np.float64], languages: NDArray[Any]) -> NDArray[np.float64]:
+        adjusted: NDArray[np.float64] = odds * self.scales[languages, None] + self.biases[languages]
+        return adjusted
 
 
 def log_odds(probabilities: NDArray[np.float32]) -> NDArray[np.float64]:
@@ -60,6 +95,27 @@ def log_odds(probabilities: NDArray[np.float32]) -> NDArray[np.float64]:
     logs = np.log(np.maximum(probabilities, 1e-30), dtype=np.float64)
     odds: NDArray[np.float64] = logs[:, 1:] - logs[:, :1]
     return odds
+
+
+def offence_odds(odds: NDArray[np.float64]) -> NDArray[np.float64]:
+    """From each label's log-odds against clean, those of all the labels together."""
+    summed: NDArray[np.float64] = np.logaddexp.reduce(odds, axis=1)
+    return summed
+
+
+def highest_of_each(values: NDArray[Any], owners: NDArray[Any]) -> Rows:
+    """For each owner, the row of its highest value."""
+    order = np.lexsort((-values, owners))
+    return order[np.diff(owners[order], prepend=-1) > 0]
+
+
+def from_log_odds(odds: NDArray[Any], dtype: type = np.float32) -> NDArray[Any]:
+    return softmax(np.column_stack((np.zeros(len(odds)), odds)), dtype)
+
+
+def sigmoid(odds: NDArray[Any]) -> NDArray[np.float32]:
+    shares: NDArray[np.float32] = (1 / (1 + np.exp(np.minimum(-odds, 80)))).astype(np.float32)
+    return shares
 
 
 def softmax(logits: NDArray[Any], dtype: type = np.float32) -> NDArray[Any]:
@@ -84,10 +140,7 @@ def check_shape(name: str, array: NDArray[Any], dtype: type, *shape: int) -> NDA
 class Predictor(Protocol):
     """Texts in, probabilities per label out."""
 
-    def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction: ...
-
-    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Spans:
-        """The words that speak most for each post's likeliest label other than clean."""
+    def read(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Reading: ...
 
 
 class Scorer(Predictor, Protocol):
@@ -97,6 +150,11 @@ class Scorer(Predictor, Protocol):
 
     @property
     def label_count(self) -> int: ...
+
+    @property
+    def categories(self) -> tuple[str, ...]: ...
+
+    def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction: ...
 
     def calibrated(self, calibration: Calibration) -> Self: ...
 

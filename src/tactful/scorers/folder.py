@@ -12,15 +12,18 @@ from safetensors import SafetensorError
 
 from tactful.errors import InputError, ModelError
 from tactful.languages import LANGUAGES
+from tactful.scorers.adapted import AdaptedScorer
 from tactful.scorers.base import Scorer
+from tactful.scorers.cascade.scorer import CascadeScorer
 from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.pipeline import PipelineScorer
 from tactful.scorers.scales import Scale
 from tactful.text.steps import STEPS
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST, CARD = "manifest.json", "README.md"
-_SCORERS: dict[str, type[Scorer]] = {NgramScorer.kind: NgramScorer, PipelineScorer.kind: PipelineScorer}
+_KINDS: tuple[type[Scorer], ...] = (AdaptedScorer, CascadeScorer, NgramScorer, PipelineScorer)
+SCORERS = {scorer.kind: scorer for scorer in _KINDS}
 
 FileName = Annotated[str, Meta(pattern=r"^\w[\w.-]*$")]
 
@@ -51,7 +54,8 @@ class Manifest(Struct, kw_only=True):
     recipe: dict[str, Any]
     seed: int
     sources: list[Source]
-    metrics: dict[str, Any]
+    metrics: dict[str, Any]  # On held-out training rows.
+    audit: dict[str, Any] = {}  # On test sets and probes.
 
     @property
     def model_id(self) -> str:
@@ -74,11 +78,11 @@ def read_folder(folder: Path) -> tuple[Scorer, Manifest]:
         for name, content in files.items():
             if hashlib.sha256(content).hexdigest() != manifest.files[name]:
                 raise ValueError(f"{name} does not match its checksum")
-        if manifest.scorer["kind"] not in _SCORERS or not set(manifest.steps) <= set(STEPS):
+        if manifest.scorer["kind"] not in SCORERS or not set(manifest.steps) <= set(STEPS):
             raise ModelError(
                 f"the model in {folder} has an unknown scorer or step; upgrade tactful to read it"
             )
-        scorer = _SCORERS[manifest.scorer["kind"]].load(files, manifest.scorer)
+        scorer = SCORERS[manifest.scorer["kind"]].load(files, manifest.scorer)
         if scorer.label_count != len(manifest.labels) or set(manifest.thresholds) != set(LANGUAGES):
             raise ValueError("its labels or thresholds do not fit its weights")
     except OSError as error:

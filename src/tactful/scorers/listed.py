@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tactful.errors import InputError
 from tactful.languages import LANGUAGES, UNKNOWN
-from tactful.scorers.base import OK, Prediction, Predictor, Spans
+from tactful.scorers.base import OK, Prediction, Predictor, Reading, Rows, Spans, sorted_spans
 from tactful.text.normalize import PLACEHOLDERS, normalized_texts, normalized_words
 from tactful.text.phrases import ANY_ENDING, Phrases
 from tactful.text.posts import Posts, select_posts
@@ -42,27 +42,42 @@ class Listed:
         for language in LANGUAGES:  # Each reads some letters in its own way.
             self._by_language.append([Phrases(_normalized(own, steps, language)) for own in entries])
 
-    def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction:
-        said = self._scorer.predict(posts, language, threads)
+    def read(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Reading:
+        first = self._scorer.read(posts, language, threads)
+        said = first.prediction
         findings = self._findings(posts, said, threads)
         changed = {row: found.without_allowed for row, found in findings.items() if found.without_allowed}
+        again: list[tuple[Rows, Reading]] = []  # The posts without their allowed words, by language.
         for own in {said.languages[row] for row in changed}:
-            rows = [row for row in changed if said.languages[row] == own]
-            again = self._scorer.predict([changed[row] for row in rows], int(own), threads)
-            clean = np.arange(said.probabilities.shape[1]) == 0
-            said.probabilities[rows] = np.where((again.statuses == OK)[:, None], again.probabilities, clean)
-        rows = [row for row, found in findings.items() if found.blocked]
-        said.probabilities[rows] = _without_clean(said.probabilities[rows])
-        return said
+            rows = np.array([row for row in changed if said.languages[row] == own])
+            reading = self._scorer.read([changed[row] for row in rows], int(own), threads)
+            is_read, clean = reading.prediction.statuses == OK, np.arange(said.probabilities.shape[1]) == 0
+            said.probabilities[rows] = np.where(is_read[:, None], reading.prediction.probabilities, clean)
+            again.append((rows, reading))
+        blocked = [row for row, found in findings.items() if found.blocked]
+        said.probabilities[blocked] = _without_clean(said.probabilities[blocked])
 
-    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Spans:
-        findings = self._findings(posts, self._scorer.predict(posts, language, threads), threads)
-        texts = list(posts)
-        for row, found in findings.items():
-            texts[row] = "" if found.blocked else found.without_allowed
-        listed = [(row, *span) for row, found in findings.items() for span in found.blocked]
-        spans = np.concatenate([self._scorer.explain(texts, language, threads), np.reshape(listed, (-1, 3))])
-        return spans[np.argsort(spans[:, 0], kind="stable")].astype(np.int64)
+        def category_odds() -> NDArray[np.float64]:
+            odds = first.category_odds()
+            for rows, reading in again:
+                odds[rows] = np.nan_to_num(reading.category_odds(), nan=-np.inf)
+            return odds
+
+        def spans(asked: Rows) -> Spans:
+            listed = [
+                (row, *span) for row in np.intersect1d(asked, blocked) for span in findings[row].blocked
+            ]
+            asked = np.setdiff1d(asked, blocked)
+            parts = [
+                np.array(listed, np.int64).reshape(-1, 3),
+                first.spans(np.setdiff1d(asked, list(changed))),
+            ]
+            for rows, reading in again:
+                parts.append(reading.spans(np.flatnonzero(np.isin(rows, asked))))
+                parts[-1][:, 0] = rows[parts[-1][:, 0]]
+            return sorted_spans(*parts)
+
+        return Reading(said, category_odds, spans)
 
     def _findings(self, posts: Posts, said: Prediction, threads: int | None) -> dict[int, _Finding]:
         findings = {}

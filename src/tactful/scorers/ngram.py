@@ -10,17 +10,27 @@ import numpy as np
 import safetensors.numpy
 from numpy.typing import NDArray
 
+from tactful.categories import CATEGORIES
 from tactful.languages import LANGUAGES, UNKNOWN
-from tactful.scorers.base import Calibration, Prediction, Spans, check_shape
+from tactful.scorers.base import (
+    NO_SPANS,
+    Calibration,
+    Prediction,
+    Reading,
+    Rows,
+    Spans,
+    check_shape,
+    log_odds,
+)
 from tactful.scorers.language import LANES, Identifier
 from tactful.scorers.ngram_kernel import Head, score_block, scratch_for
 from tactful.scorers.pooling import Pooling
 from tactful.text.ngrams import hash_shift
-from tactful.text.posts import Block, Posts, map_blocks
+from tactful.text.posts import Block, Posts, map_blocks, select_posts
 from tactful.text.workspace import most_words
 
 _FILE = "ngrams.safetensors"
-_NO_SPANS = np.empty((0, 3), np.int64)
+_HEAD_ARRAYS, _OF_CATEGORIES = ("weights", "units", "scales", "biases"), "category_"
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,8 @@ class NgramScorer:
     identifier: Identifier
     head: Head
     pooling: Pooling
+    categories: tuple[str, ...] = ()
+    category_head: Head | None = None
 
     @property
     def label_count(self) -> int:
@@ -37,20 +49,32 @@ class NgramScorer:
 
     def predict(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Prediction:
         out = Prediction.allocate(len(posts), self.label_count)
-        map_blocks(
-            lambda block, rows: self._run(block, language, out.select(rows), _NO_SPANS), posts, threads
-        )
+        map_blocks(lambda block, rows: self._run(block, language, out.select(rows), NO_SPANS), posts, threads)
         return out
 
-    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Spans:
-        def mark(block: Block, rows: slice) -> Spans:
+    def read(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Reading:
+        return Reading(
+            self.predict(posts, language, threads),
+            lambda: self.category_odds(posts, language, threads),
+            lambda rows: self.explain(posts, rows, language, threads),
+        )
+
+    def category_odds(self, posts: Posts, language: int, threads: int | None) -> NDArray[np.float64]:
+        if self.category_head is None:
+            return np.empty((len(posts), 0))
+        # Each category is weighed as a label is, against a clean one that stays at zero.
+        scorer = NgramScorer(self.identifier, self.category_head, self.pooling._replace(window_penalty=0.0))
+        return log_odds(scorer.predict(posts, language, threads).probabilities)
+
+    def explain(self, posts: Posts, rows: Rows, language: int, threads: int | None) -> Spans:
+        def mark(block: Block, part: slice) -> Spans:
             room = np.empty((most_words(len(block.utf8) + len(block.points)), 3), np.int64)
             out = Prediction.allocate(len(block.lengths), self.label_count)
             spans = room[: self._run(block, language, out, room)].copy()
-            spans[:, 0] += rows.start
+            spans[:, 0] = rows[part][spans[:, 0]]
             return spans
 
-        return np.concatenate([_NO_SPANS, *map_blocks(mark, posts, threads)])
+        return np.concatenate([NO_SPANS, *map_blocks(mark, select_posts(posts, rows), threads)])
 
     def _run(self, block: Block, language: int, out: Prediction, spans: Spans) -> int:
         scratch = scratch_for(block.longest, with_spans=len(spans) > 0)
@@ -75,17 +99,18 @@ class NgramScorer:
 
     def save(self, folder: Path) -> dict[str, Any]:
         (folder / _FILE).write_bytes(self.weights())
-        return self.pooling._asdict()
+        return self.settings()
+
+    def settings(self) -> dict[str, Any]:
+        return self.pooling._asdict() | {"categories": list(self.categories)}
 
     def weights(self) -> bytes:
         arrays: dict[str, NDArray[Any]] = {
-            "weights": self.head.weights,
-            "units": self.head.units,
-            "scales": self.head.scales,
-            "biases": self.head.biases,
             "language_weights": self.identifier.weights,
             "language_biases": self.identifier.biases,
         }
+        for prefix, head in (("", self.head), (_OF_CATEGORIES, self.category_head)):
+            arrays |= {prefix + name: getattr(head, name) for name in _HEAD_ARRAYS if head}
         return safetensors.numpy.save(arrays)
 
     @classmethod
@@ -95,25 +120,33 @@ class NgramScorer:
     @classmethod
     def from_weights(cls, weights: bytes, settings: Mapping[str, Any]) -> Self:
         arrays = safetensors.numpy.load(weights)
-        labels, features = arrays["weights"].shape
-        language_features = len(arrays["language_weights"])
         pooling = msgspec.convert([settings[name] for name in Pooling._fields], Pooling)
-        if pooling.window < 1 or min(labels, features, language_features) < 1:
+        features = len(arrays["language_weights"])
+        if min(pooling.window, features) < 1:
             raise ValueError("a table or the window is empty")
-
-        def array(name: str, dtype: type, *shape: int) -> NDArray[Any]:
-            return check_shape(name, arrays[name], dtype, *shape)
-
         identifier = Identifier(
-            array("language_weights", np.uint64, language_features),
-            array("language_biases", np.int64, LANES),
-            hash_shift(language_features),
-        )
-        head = Head(
-            array("weights", np.int16, labels, features),
-            array("units", np.float64, labels),
-            array("scales", np.float64, len(LANGUAGES)),
-            array("biases", np.float64, len(LANGUAGES), labels),
+            check_shape("language_weights", arrays["language_weights"], np.uint64, features),
+            check_shape("language_biases", arrays["language_biases"], np.int64, LANES),
             hash_shift(features),
         )
-        return cls(identifier, head, pooling)
+        categories = msgspec.convert(settings.get("categories", ()), tuple[str, ...])
+        category_head = _head(arrays, _OF_CATEGORIES) if categories else None
+        if category_head and len(category_head.weights) != len(set(categories) & set(CATEGORIES)):
+            raise ValueError("its categories do not fit its weights")
+        return cls(identifier, _head(arrays, ""), pooling, categories, category_head)
+
+
+def _head(arrays: Mapping[str, NDArray[Any]], prefix: str) -> Head:
+    def array(name: str, dtype: type, *shape: int) -> NDArray[Any]:
+        return check_shape(prefix + name, arrays[prefix + name], dtype, *shape)
+
+    labels, features = arrays[f"{prefix}weights"].shape
+    if min(labels, features) < 1:
+        raise ValueError("a table is empty")
+    return Head(
+        array("weights", np.int16, labels, features),
+        array("units", np.float64, labels),
+        array("scales", np.float64, len(LANGUAGES)),
+        array("biases", np.float64, len(LANGUAGES), labels),
+        hash_shift(features),
+    )

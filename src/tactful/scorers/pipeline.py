@@ -10,16 +10,17 @@ import msgspec
 import numpy as np
 
 from tactful.extras import require_extra
-from tactful.languages import LANGUAGES, UNKNOWN
+from tactful.languages import UNKNOWN, language_code
 from tactful.scorers.base import (
     MARKED_SHARE,
     OK,
     Calibration,
     Prediction,
+    Reading,
+    Rows,
     Spans,
-    check_shape,
     log_odds,
-    offence_scores,
+    offence_odds,
 )
 from tactful.scorers.classifiers.base import Classifier, Probabilities, worst_windows
 from tactful.scorers.classifiers.packing import pack, unpack
@@ -37,6 +38,7 @@ _WORD_WITHOUT_PUNCTUATION = re.compile(rf"[\w{PICTURES}](?:\S*[\w{MARKS}{PICTURE
 @dataclass(frozen=True)
 class PipelineScorer:
     kind: ClassVar[str] = "pipeline"
+    categories: ClassVar[tuple[str, ...]] = ()
 
     #: It tells a post's status and language before any step, since a step may leave no word of it.
     reader: NgramScorer
@@ -57,15 +59,24 @@ class PipelineScorer:
         )
         return read._replace(probabilities=probabilities)
 
-    def explain(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Spans:
+    def read(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Reading:
+        return Reading(
+            self.predict(posts, language, threads),
+            lambda: np.empty((len(posts), 0)),
+            lambda rows: self._explain(posts, rows, language, threads),
+        )
+
+    def _explain(self, posts: Posts, rows: Rows, language: int, threads: int | None) -> Spans:
         """The words whose removal lowers the score most."""
-        _, rows, texts = self._read(posts, language, threads)
+        _, read, texts = self._read(select_posts(posts, rows), language, threads)
         spans = []
-        for row, text, whole, (start, end) in zip(rows, texts, *self._judge(texts, language), strict=True):
+        for row, text, whole, (start, end) in zip(
+            rows[read], texts, *self._judge(texts, language), strict=True
+        ):
             matches = (_WORD_WITHOUT_PUNCTUATION.search(text, *span) for span in word_spans(text, start, end))
             words = [match.span() for match in matches if match]
             without = self._classify((text[start:first] + text[last:end] for first, last in words), language)
-            falls = _offence_odds(whole[None]) - _offence_odds(without)
+            falls = offence_odds(log_odds(whole[None])) - offence_odds(log_odds(without))
             is_marked = (falls > 0) & (falls >= MARKED_SHARE * falls.max(initial=0))
             spans += [(row, *words[word]) for word in np.flatnonzero(is_marked)]
         return np.array(spans, np.int64).reshape(-1, 3)
@@ -87,8 +98,7 @@ class PipelineScorer:
         return said[worst], [windows[window][1] for window in worst]
 
     def _classify(self, texts: Iterable[str], language: int) -> Probabilities:
-        code = None if language == UNKNOWN else LANGUAGES[language]
-        parts = [self.classifier.probabilities(chunk, code) for chunk in _chunks(texts)]
+        parts = [self.classifier.probabilities(chunk, language_code(language)) for chunk in _chunks(texts)]
         return np.concatenate([np.empty((0, self.label_count), np.float32), *parts])
 
     def calibrated(self, calibration: Calibration) -> Self:
@@ -101,7 +111,7 @@ class PipelineScorer:
         return {
             "reader": self.reader.save(folder),
             "windows": self.windows._asdict(),
-            "calibration": self.calibration and [array.tolist() for array in self.calibration],
+            "calibration": self.calibration and self.calibration.saved(),
             "classifier": tree,
         }
 
@@ -114,21 +124,10 @@ class PipelineScorer:
             classifier.probabilities([""], None)  # Builds its modules now, and not in some thread later.
         except (RuntimeError, IndexError) as error:
             raise ValueError(f"its settings do not fit its weights: {str(error).splitlines()[0]}") from error
-        calibration = None
-        if settings["calibration"] is not None:
-            scales, biases = (np.array(values, np.float64) for values in settings["calibration"])
-            calibration = Calibration(
-                check_shape("the calibration", scales, np.float64, len(LANGUAGES)),
-                check_shape(
-                    "the calibration", biases, np.float64, len(LANGUAGES), classifier.label_count - 1
-                ),
-            )
+        saved = settings["calibration"]
+        calibration = None if saved is None else Calibration.restored(saved, classifier.label_count)
         windows = msgspec.convert([settings["windows"][name] for name in Windows._fields], Windows)
         return cls(NgramScorer.load(files, settings["reader"]), classifier, windows, calibration)
-
-
-def _offence_odds(probabilities: Probabilities) -> Any:
-    return log_odds(np.column_stack((probabilities[:, 0], offence_scores(probabilities))))[:, 0]
 
 
 def _chunks(texts: Iterable[str]) -> Iterator[list[str]]:

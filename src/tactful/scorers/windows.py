@@ -18,6 +18,12 @@ def word_spans(text: str, start: int, end: int) -> list[Span]:
     return [match.span() for match in _WORD.finditer(text, start, end)]
 
 
+def runs_of(words: int, size: int, overlap: int) -> list[int]:
+    """The first word of each run. The last run ends with the last word."""
+    last = max(words - size, 0)
+    return [*range(0, last, max(size - overlap, 1)), last]
+
+
 class Windows(NamedTuple):
     whole_up_to: Words
     words: Words
@@ -33,6 +39,5 @@ class Windows(NamedTuple):
         spans = word_spans(text, start, len(text))
         if len(spans) <= max(self.whole_up_to, self.words):
             return [(start, len(text))]
-        last = len(spans) - self.words
-        firsts = [*range(0, last, max(self.words - _OVERLAP, 1)), last]
+        firsts = runs_of(len(spans), self.words, _OVERLAP)
         return [(spans[first][0], spans[first + self.words - 1][1]) for first in firsts]

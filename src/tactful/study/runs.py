@@ -16,7 +16,6 @@ from tactful.learn.progress import duration
 from tactful.learn.store import Arrays, key_of
 from tactful.learn.training import manifest_steps, train
 from tactful.learn.workshop import Workshop
-from tactful.recipes.learners import NgramSettings
 from tactful.recipes.schema import Recipe
 from tactful.terminal import notify
 from tactful.text.steps import rewrite_posts
@@ -33,7 +32,7 @@ class Run:
 
     @property
     def _fixed_threshold(self) -> float | None:
-        return None if isinstance(self.recipe.learner, NgramSettings) else self.recipe.threshold
+        return None if self.recipe.reads_normalized else self.recipe.threshold
 
     def key(self) -> str:
         key = self.workshop.key(self.recipe, self.rows, self.texts)
@@ -61,7 +60,7 @@ def complete(runs: Sequence[Run], jobs: int = 1) -> list[Choices]:
     waiting = [run for key, run in reversed(by_key.items()) if not run.workshop.store.has_result(key)]
     if len(waiting) < len(by_key):
         notify(f"{len(by_key) - len(waiting):,} of {len(by_key):,} runs are in the cache")
-    for recipe in dict.fromkeys(run.recipe for run in waiting):
+    for recipe in {key_of(run.recipe): run.recipe for run in waiting}.values():
         check_needs(recipe)
     for number, (title, seconds) in enumerate(_in_any_order(waiting, jobs), 1):
         notify(f"[{number}/{len(waiting)}] {title}: {duration(seconds)}")

@@ -4,10 +4,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tactful.jit import kernel
-from tactful.languages import language_index
+from tactful.languages import language_code, language_index
 from tactful.text.cells import read_cells
 from tactful.text.flags import CODE
-from tactful.text.posts import Block, Posts, map_blocks
+from tactful.text.posts import Block, Posts, map_blocks, select_posts
 from tactful.text.utf8 import decode_utf8
 from tactful.text.words import LINK, MENTION, read_words, word_span
 from tactful.text.workspace import MARGIN, PADDING, Codes, Workspace, most_codes, most_words, workspace
@@ -46,6 +46,15 @@ def normalized_texts(posts: Posts, language: str | None = None, threads: int | N
         return joined.split("\n")
 
     return [text for texts in map_blocks(run, posts, threads) for text in texts]
+
+
+def normalized_each(posts: Posts, languages: NDArray[np.int8], threads: int | None = None) -> list[str]:
+    """Each post as its own language reads it."""
+    texts = np.empty(len(posts), object)
+    for language in set(languages.tolist()):
+        rows = np.flatnonzero(languages == language)
+        texts[rows] = normalized_texts(select_posts(posts, rows), language_code(language), threads)
+    return list(texts)
 
 
 @kernel

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec import Struct
 from numpy.typing import NDArray
 
-from tactful.scorers.base import offence_scores
+from tactful.scorers.base import highest_of_each, offence_scores
 
 #: A row for each text and a column for each label, the clean one first.
 Probabilities = NDArray[np.float32]
@@ -51,5 +51,4 @@ def with_scores(scores: NDArray[Any], weights: NDArray[Any]) -> Probabilities:
 
 def worst_windows(probabilities: Probabilities, owners: NDArray[Any]) -> NDArray[np.intp]:
     """For each text, the row of its most offensive window. `owners` says whose each window is."""
-    order = np.lexsort((-offence_scores(probabilities), owners))
-    return order[np.unique(owners[order], return_index=True)[1]]
+    return highest_of_each(offence_scores(probabilities), owners)

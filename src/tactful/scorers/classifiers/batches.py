@@ -70,9 +70,14 @@ def logits_of(module: torch.nn.Module, inputs: Inputs, rows: Rows) -> torch.Tens
     return logits.float()
 
 
-def predict(module: torch.nn.Module, inputs: Inputs, label_count: int) -> Probabilities:
-    logits = np.empty((len(inputs.lengths), label_count), np.float32)
+def all_logits(module: torch.nn.Module, inputs: Inputs, outputs: int) -> NDArray[np.float32]:
+    """The module's first `outputs` outputs for each text."""
+    logits = np.empty((len(inputs.lengths), outputs), np.float32)
     with torch.no_grad():
         for rows in by_length(np.arange(len(logits)), inputs.lengths, _SCORED_TOKENS):
-            logits[rows] = logits_of(module, inputs, rows).cpu().numpy()
-    return softmax(logits)
+            logits[rows] = logits_of(module, inputs, rows)[:, :outputs].cpu().numpy()
+    return logits
+
+
+def predict(module: torch.nn.Module, inputs: Inputs, label_count: int) -> Probabilities:
+    return softmax(all_logits(module, inputs, label_count))

@@ -1,0 +1,101 @@
+"""The compact encoder, on ONNX Runtime.
+
+Each text is run alone. Activations are rounded with a scale taken from all that is in one run, so in a batch
+a post's score would depend on its batch-mates. Threads each take whole texts instead.
+"""
+
+import os
+import threading
+from collections.abc import Sequence
+from functools import reduce
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from tactful.errors import ModelError
+from tactful.scorers.cascade.tokens import NO_WORD, token_words
+from tactful.threads import thread_map, usable_threads
+
+Floats = NDArray[np.float32]
+
+_OPENING = threading.Lock()
+_OVERLAP_TOKENS = 4
+
+
+class Tagged(NamedTuple):
+    outputs: Floats  # The log-odds of each label against clean, then of each category if the text offends.
+    marks: list[Floats]  # For each token of each run of tokens: the log-odds that it offends.
+
+
+class OnnxEncoder:
+    """It opens at its first use, since many short programs meet no post that needs it."""
+
+    def __init__(self, graph: bytes, tokenizer: bytes, outputs: int) -> None:
+        self.graph, self.tokenizer, self.outputs = graph, tokenizer, outputs
+        self._opened: tuple[Any, Any] | None = None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.graph, self.tokenizer, self.outputs)
+
+    def tag(self, normalized: Sequence[str], threads: int | None = None) -> list[Tagged]:
+        return thread_map(self._tag, normalized, min(threads or usable_threads(), len(normalized)))
+
+    def word_marks(self, normalized: str, tagged: Tagged) -> Floats:
+        """For each word, the highest mark of its tokens."""
+        marks = np.full(normalized.count(" ") + 1, -np.inf, np.float32)
+        for run, own in zip(self._runs(normalized), tagged.marks, strict=True):
+            words = token_words(run, normalized)
+            np.maximum.at(marks, words[words != NO_WORD], own[words != NO_WORD])
+        return marks
+
+    def _tag(self, normalized: str) -> Tagged:
+        session = self._open()[0]
+        said = [session.run(None, {"ids": np.array(run.ids, np.int64)})[0] for run in self._runs(normalized)]
+        highest = reduce(np.maximum, (outputs[: self.outputs] for outputs in said))
+        return Tagged(highest, [outputs[self.outputs :] for outputs in said])
+
+    def _runs(self, normalized: str) -> list[Any]:
+        encoding = self._open()[1].encode(normalized)
+        return [encoding, *encoding.overflowing]
+
+    def _open(self) -> tuple[Any, Any]:
+        if self._opened is None:
+            with _OPENING:
+                self._opened = self._opened or _opened(self.graph, self.tokenizer)
+        return self._opened
+
+
+def _opened(graph: bytes, tokenizer: bytes) -> tuple[Any, Any]:
+    try:
+        return _session(graph), _tokenizer(tokenizer)
+    except ImportError:
+        raise
+    except Exception as error:  # The two libraries' errors have no other class in common.
+        raise ModelError(f"the model's encoder is damaged: {error}") from error
+
+
+def _session(graph: bytes) -> Any:
+    # Its official builds report to Microsoft unless this is set before they load.
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    import onnxruntime
+
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    options.enable_mem_pattern = False  # It would keep a plan for each length of text.
+    options.graph_optimization_level = (
+        onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    )  # It is fused already.
+    # Weights that a graph keeps in other files are looked for here, so it can read nothing outside itself.
+    options.add_session_config_entry("session.model_external_initializers_file_folder_path", os.devnull)
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+
+
+def _tokenizer(description: bytes) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_buffer(description)
+    tokenizer.enable_truncation(tokenizer.truncation["max_length"], stride=_OVERLAP_TOKENS)
+    return tokenizer
