@@ -1,3 +1,4 @@
+import asyncio
 import gzip
 import json
 import socket
@@ -13,6 +14,8 @@ import pytest
 from openai.types import ModerationCreateResponse
 from prometheus_client.parser import text_string_to_metric_families
 from servers import serving
+
+from tactful.service.deadlines import Deadlines
 
 KEY = "a-secret-key"
 # A post that starts with `wait` is not scored until the file that it names exists.
@@ -54,7 +57,9 @@ def test_verdicts_are_the_library_s(server, fast):
     texts = ["🙂 you m0r0n", "Καλημέρα σε όλους", "", None, "Ceci est une phrase en français"]
     expected = json.loads(json.dumps([asdict(fast.check(text)) for text in texts]))
     assert [server.call("/v1/check", {"text": text}).json for text in texts] == expected
-    assert server.call("/v1/score", {"texts": texts, "spans": True}).json == {"results": expected}
+    assert server.call("/v1/score", {"texts": texts, "spans": True, "categories": True}).json == {
+        "results": expected
+    }
     assert server.call("/v1/score", {"texts": []}).json == {"results": []}
     given = server.call("/v1/check", {"text": "hej", "language": "tr", "threshold": 0}).json
     assert (given["language"], given["offensive"]) == ("tr", True)
@@ -233,3 +238,14 @@ def test_schemathesis_finds_no_fault(server, tmp_path):
     command = [Path(sys.executable).with_name("schemathesis"), "run", f"{server.url}/openapi.json", *options]
     outcome = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert outcome.returncode == 0, outcome.stdout[-4000:]
+
+
+def test_a_wait_past_its_deadline_ends_and_others_go_on():
+    async def waits():
+        deadlines = Deadlines(0.05)
+        late, cancelled = (asyncio.create_task(deadlines.within(asyncio.sleep(60))) for _ in range(2))
+        assert await deadlines.within(asyncio.sleep(0, "done")) == "done"
+        cancelled.cancel()
+        return await asyncio.gather(late, cancelled, return_exceptions=True)
+
+    assert list(map(type, asyncio.run(waits()))) == [TimeoutError, asyncio.CancelledError]

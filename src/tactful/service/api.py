@@ -24,11 +24,13 @@ class _Asking(Struct, kw_only=True, forbid_unknown_fields=True):
 class Post(_Asking, kw_only=True):
     text: str | None
     spans: bool = True
+    categories: bool = True
 
 
 class Posts(_Asking, kw_only=True):
     texts: Annotated[list[str | None], Meta(max_length=MOST_POSTS)]
     spans: bool = False
+    categories: bool = False
 
 
 class Verdicts(Struct):
@@ -54,7 +56,7 @@ async def check(service: Service, call: Call) -> Response:
     """The verdict on one post."""
     post = await off_the_loop(_parse_post, call.body)
     [verdict] = await service.batcher.verdicts(
-        [post.text], Options(post.language, post.threshold, post.spans)
+        [post.text], Options(post.language, post.threshold, post.spans, post.categories)
     )
     return json_reply(verdict)
 
@@ -62,7 +64,7 @@ async def check(service: Service, call: Call) -> Response:
 async def score(service: Service, call: Call) -> Response:
     """The verdicts on up to 1,000 posts, in order."""
     posts = await off_the_loop(_parse_posts, call.body)
-    options = Options(posts.language, posts.threshold, posts.spans)
+    options = Options(posts.language, posts.threshold, posts.spans, posts.categories)
     return json_reply(Verdicts(await service.batcher.verdicts(posts.texts, options)))
 
 

@@ -1,6 +1,5 @@
 """The ASGI application: every request passes its checks, limits and metrics here."""
 
-import asyncio
 import time
 import traceback
 from pathlib import Path
@@ -13,6 +12,7 @@ from tactful.service import api, assets, moderations, openapi, uploads
 from tactful.service.access import Access
 from tactful.service.batching import Batcher
 from tactful.service.bodies import MOST_BODY_BYTES
+from tactful.service.deadlines import Deadlines
 from tactful.service.feedback import Feedback
 from tactful.service.metrics import Metrics
 from tactful.service.perspective import batch, comments, discovery
@@ -35,7 +35,7 @@ class App:
         metrics = Metrics(detector.model)
         batcher = Batcher(detector, metrics, most_waiting)
         self._service = Service(detector, batcher, metrics, access, Feedback(feedback) if feedback else None)
-        self._held_bytes = 0
+        self._held_bytes, self._deadlines = 0, Deadlines(_BODY_SECONDS)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         start, path, body = time.perf_counter(), scope["path"], bytearray()
@@ -67,25 +67,24 @@ class App:
         if route.needs_key:
             access.check_key(query, headers)
         if method == "POST":
-            await self._read(receive, int(headers.get("content-length", 0)), body)
+            try:
+                await self._deadlines.within(self._read(receive, int(headers.get("content-length", 0)), body))
+            except TimeoutError:
+                raise RefusalError(
+                    408, f"the body did not come within {_BODY_SECONDS} seconds", "TIMEOUT"
+                ) from None
         return await route.handle(self._service, Call(query, headers, bytes(body)))
 
     async def _read(self, receive: Receive, announced: int, body: bytearray) -> None:
         message: Message = {"more_body": True}
-        try:
-            async with asyncio.timeout(_BODY_SECONDS):
-                while (size := max(announced, len(body))) <= MOST_BODY_BYTES:
-                    if size > _SMALL_BODY_BYTES and self._held_bytes > _MOST_HELD_BYTES:
-                        raise overloaded()
-                    if not message.get("more_body"):
-                        return
-                    message = await receive()
-                    if message["type"] == "http.disconnect":
-                        raise TimeoutError
-                    body += message["body"]
-                    self._held_bytes += len(message["body"])
-        except TimeoutError:
-            raise RefusalError(
-                408, f"the body did not come within {_BODY_SECONDS} seconds", "TIMEOUT"
-            ) from None
+        while (size := max(announced, len(body))) <= MOST_BODY_BYTES:
+            if size > _SMALL_BODY_BYTES and self._held_bytes > _MOST_HELD_BYTES:
+                raise overloaded()
+            if not message.get("more_body"):
+                return
+            message = await receive()
+            if message["type"] == "http.disconnect":
+                raise TimeoutError
+            body += message["body"]
+            self._held_bytes += len(message["body"])
         raise RefusalError(413, f"a body may hold at most {MOST_BODY_BYTES // 10**6} MB", "TOO_LARGE")

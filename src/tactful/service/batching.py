@@ -15,12 +15,14 @@ from tactful.service.refusals import overloaded
 # Work is counted in characters, and a post costs this many besides its own.
 _POST_COST = 40
 _SHORT_COST, _BATCH_COST, _MOST_WAITING_COST = 2000, 20_000, 20_000_000
+_ENOUGH_ASKS = 64
 
 
 class Options(NamedTuple):
     language: str | None = None
     threshold: float | None = None
     spans: bool = False
+    categories: bool = True
 
 
 class _Ask(NamedTuple):
@@ -63,6 +65,7 @@ class _Lane:
     async def _drain(self) -> None:
         """No request waits for company: a batch is whatever came while the last one was scored."""
         while self._waiting:
+            await self._let_arrivals_join()
             batch: list[_Ask] = []
             cost = 0
             while self._waiting and (not batch or cost + self._waiting[0].cost <= _BATCH_COST):
@@ -78,6 +81,14 @@ class _Lane:
                 else:
                     ask.answer.set_result(outcome)
         self._draining = None
+
+    async def _let_arrivals_join(self) -> None:
+        """Handing a batch to the thread costs as much as ten requests, so those at the socket go with it."""
+        seen = 0
+        while seen < len(self._waiting) < _ENOUGH_ASKS:
+            seen = len(self._waiting)
+            await asyncio.sleep(0)  # One turn of the loop reads a request,
+            await asyncio.sleep(0)  # and the next brings it here.
 
     def _judge(self, batch: list[_Ask]) -> list[tuple[_Ask, list[Verdict] | Exception]]:
         alike: dict[Options, list[_Ask]] = {}

@@ -32,7 +32,7 @@ def serve(
     with _bound(host, port, key is not None) as listener:
         address, port = listener.getsockname()[:2]
         app = App(detector, Access(key, is_loopback(address), public_url), most_waiting, feedback)
-        detector.judge(_WARMING_POSTS, threshold=0, spans=True)
+        detector.judge(_WARMING_POSTS, threshold=0, spans=True, categories=True)
         config = uvicorn.Config(
             app,
             interface="asgi3",
