@@ -9,15 +9,18 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
+from probes import disguised, joined, span_f1
+from scipy.stats import spearmanr
 
 import tactful
+from tactful.categories import ATTRIBUTES
 from tactful.data.corpora import load_corpus
 from tactful.languages import LANGUAGES
+from tactful.learn.audit import OFFICIAL
 from tactful.learn.identifier_text import dress_as_post, held_out_part
 from tactful.learn.respelling import respelt
-from tactful.metrics import calibration_error, percent, percent_with_interval, summarise
+from tactful.metrics import area_under_roc, percent, summarise
 
-OFFICIAL = [f"offenseval-{language}" for language in LANGUAGES[:-1]]
 NEIGHBOURS = {"nob": "Norwegian", "swe": "Swedish", "aze": "Azerbaijani", "pes": "Persian", "urd": "Urdu"}
 WORDS = pl.col("text").str.count_matches(r"\S*\w\S*")
 IS_UNSUPPORTED = pl.col("status") == "unsupported_language"
@@ -36,39 +39,37 @@ def share(posts, condition):
     return f"{posts.select(condition.mean()).item():.2%} of {len(posts):,}"
 
 
+def mean_f1(tests):
+    return 100 * np.mean([summary(posts)["macro_f1"] for posts in tests.values()])
+
+
 def offence(detector, data, tests):
-    print("Macro-F1, language not given")
-    for name, posts in tests.items():
-        print(f"  {name}: {percent_with_interval(summary(posts), 'macro_f1')}")
-    print(f"  mean: {100 * np.mean([summary(posts)['macro_f1'] for posts in tests.values()]):.2f}")
-    for name in ("olid", "lhsab"):
-        posts = judged(detector, load_corpus(data, name, "test"))
-        print(f"  {name}: {percent_with_interval(summary(posts), 'macro_f1')}")
+    """The model card has the figures for each test set and group."""
+    print(f"Mean macro-F1, language not given: {mean_f1(tests):.2f}")
     for name in ("offenseval-ar", "offenseval-el"):
         posts = judged(detector, respelt(load_corpus(data, name, "test"), "latin-script", 1, seed=1))
         print(f"  {name}, respelt in Latin letters: {percent(summary(posts)['macro_f1'])}")
-    pooled = pl.concat(tests.values())
-    error = calibration_error(pooled["truth"].to_numpy() > 0, pooled["score"].to_numpy())
-    print(f"Calibration error: {error:.3f}")
-    templates = judged(detector, load_corpus(data, "en-identity-templates", "test"))
-    for truth, kind in enumerate(("harmless", "toxic")):
-        print(
-            f"Flagged, {kind} identity templates: {share(templates.filter(truth=truth), pl.col('offensive'))}"
+    hidden = {}
+    for name in OFFICIAL:
+        posts = load_corpus(data, name, "test")
+        texts = pl.Series(disguised(posts["text"], detector.judge(posts["text"], spans=True).verdicts()))
+        hidden[name] = judged(
+            detector, posts.with_columns(text=pl.when(offensive=1).then(texts).otherwise("text"))
         )
+    print(f"  with the marked words of offensive posts disguised: {mean_f1(hidden):.2f}")
+    posts = load_corpus(data, "en-toxic-spans-test", "test")
+    verdicts = detector.judge(posts["text"], spans=True).verdicts()
+    print(f"Span F1: {percent(span_f1(posts['spans'].to_list(), verdicts))}")
 
 
 def length(detector, tests):
-    rng = random.Random(0)
-    is_clean = pl.col("truth") == 0
-    for name, condition in (
-        ("labelled clean", is_clean),
-        ("that also pass alone", is_clean & ~pl.col("offensive")),
-    ):
-        pools = [posts.filter(condition)["text"].to_list() for posts in tests.values()]
-        for count in (1, 5, 20, 100):
-            texts = [" ".join(rng.sample(pool, count)) for pool in pools for _ in range(400)]
-            flagged = detector.judge(texts).choices > 0
-            print(f"Flagged, {count} joined test posts {name}: {flagged.mean():.1%}")
+    pools = {name[-2:]: posts.filter(truth=0)["text"].to_list() for name, posts in tests.items()}
+    for count, each in ((1, 1000), (5, 200), (20, 200), (100, 40)):
+        alarms, found = (
+            (detector.judge(joined(pools, count, each, planted)).choices > 0).mean()
+            for planted in (False, True)
+        )
+        print(f"Flagged, {count} joined clean test posts: {alarms:.1%}; with an insult planted: {found:.1%}")
 
 
 def language(detector, data, tests):
@@ -93,15 +94,20 @@ def language(detector, data, tests):
 
 def perspective(detector, data):
     comments = pl.read_ndjson(data / "probes/en-perspective-scores.jsonl.gz")
-    scale = detector.manifest.perspective_scales["TOXICITY"]
-    ours, theirs = np.array([*map(scale, detector.score(comments["text"]))]), comments["TOXICITY"].to_numpy()
+    results = detector.judge(comments["text"], categories=True)
+    ours = np.array([*map(detector.manifest.perspective_scales["TOXICITY"], results.scores)])
     for threshold in (0.5, 0.8):
-        said, truth = ours >= threshold, theirs >= threshold
+        said, truth = ours >= threshold, comments["TOXICITY"].to_numpy() >= threshold
         f1 = 2 * (said & truth).sum() / (said.sum() + truth.sum())
-        print(f"F1 against Perspective at {threshold}: {f1:.2f}")
+        print(f"F1 against Perspective at {threshold}: {f1:.3f}")
+    for attribute, name in ATTRIBUTES.items():
+        theirs, both = comments[attribute].to_numpy(), (results.categories[name], results.scores)
+        ranks = " and ".join(f"{spearmanr(theirs, scores).statistic:.3f}" for scores in both)
+        areas = " and ".join(f"{area_under_roc(theirs >= 0.5, scores):.3f}" for scores in both)
+        print(f"By {name} and by score: Spearman {ranks}; AUC {areas}, for {(theirs >= 0.5).sum()} from 0.5")
 
 
-def main(data, model="fast"):
+def main(data, model="default"):
     detector, data = tactful.load(model), Path(data)
     print(detector.model)
     tests = {name: judged(detector, load_corpus(data, name, "test")) for name in OFFICIAL}
