@@ -101,4 +101,5 @@ def _f1_curve(probabilities: NDArray[np.float32], targets: Indices) -> Floats:
     # The peak of the raw curve is mostly noise.
     padded = np.pad(macro_f1(confusions), _SMOOTHING_STEPS, mode="edge")
     window = np.hanning(2 * _SMOOTHING_STEPS + 1)
-    return np.convolve(padded, window / window.sum(), mode="valid")
+    curve: Floats = np.convolve(padded, window / window.sum(), mode="valid")
+    return curve

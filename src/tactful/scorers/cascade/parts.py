@@ -12,6 +12,8 @@ from tactful.scorers.windows import runs_of
 from tactful.text.normalize import normalized_each
 from tactful.text.posts import Posts, select_posts
 
+_MOST_REPEATS_COUNTED = 4
+
 
 class Cutting(NamedTuple):
     whole_up_to: Words
@@ -60,10 +62,12 @@ def cut(
     firsts[is_window] = [first for own in runs.values() for first in own.values()]
     again = ngrams.predict([text for own in runs.values() for text in own], language, threads)
     odds[is_window], languages[is_window] = log_odds(again.probabilities), again.languages
-    windows = np.ones(len(rows))  # With the repeats, which are judged once.
+    windows = np.ones(len(rows))
     windows[list(runs)] = [
         texts[place].count(" ") / max(cutting.words - cutting.overlap, 1) for place in runs
     ]
+    # A repeat is no further chance of a false alarm, so repeats count only up to a point.
+    windows = np.maximum(counts, np.minimum(windows, _MOST_REPEATS_COUNTED * cutting.counted[0]))
     penalties = cutting.penalty * np.log2(np.clip(windows, *cutting.counted) / cutting.counted[0])
     texts = [part for place, text in enumerate(texts) for part in runs.get(place, (text,))]
     return Parts(rows[places], firsts, texts, odds, languages, is_window, penalties[places])
