@@ -76,7 +76,8 @@ def pick_thresholds(
         said = choose_labels(probabilities, shared)
         error = macro_f1(resampled(confusion_matrix(targets, said, probabilities.shape[1]))).std()
         thresholds += _THRESHOLDS[curve >= curve.max() - error].max() - _THRESHOLDS[curve.argmax()]
-    return np.round(np.minimum(thresholds, _THRESHOLDS[-1]), 3)
+    rounded: Floats = np.round(np.minimum(thresholds, _THRESHOLDS[-1]), 3)
+    return rounded
 
 
 def _best_threshold(

@@ -12,7 +12,7 @@ from tactful.scorers.windows import runs_of
 from tactful.text.normalize import normalized_each
 from tactful.text.posts import Posts, select_posts
 
-_MOST_REPEATS_COUNTED = 4
+_MOST_REPEATS_COUNTED = 3
 
 
 class Cutting(NamedTuple):
