@@ -30,8 +30,8 @@ TEXTS = st.one_of(st.text(), st.lists(st.sampled_from(_PARTS), max_size=200).map
 
 @given(st.lists(TEXTS, min_size=1, max_size=4))
 def test_any_text_gives_a_row_with_spans_inside_it(fast, texts):
-    results = fast.judge(texts, threshold=0, spans=True)
-    column = fast.judge(pl.Series(texts), threshold=0, spans=True)
+    results = fast.judge(texts, threshold=0, spans=True, categories=True)
+    column = fast.judge(pl.Series(texts), threshold=0, spans=True, categories=True)
     np.testing.assert_array_equal(results.scores, column.scores)
     np.testing.assert_array_equal(results.spans, column.spans)
     for row, text in enumerate(texts):

@@ -24,8 +24,10 @@ def with_variants(examples: pl.DataFrame, uses: Sequence[VariantUse], seed: int)
             copies = _group_named(rows, use.share, random.Random(f"{number} {seed}"))
         else:
             copies = respelt(rows, use.kind, use.share, seed + number)
-        frames.append(copies.with_columns(pl.col("weight") * use.weight, calibrates=False, spans=None))
-    return pl.concat(frames, how="vertical_relaxed")
+        # A copy's words stand elsewhere than its original's.
+        copies = copies.drop("spans", strict=False)
+        frames.append(copies.with_columns(pl.col("weight") * use.weight, calibrates=False))
+    return pl.concat(frames, how="diagonal_relaxed")
 
 
 def _buried(rows: pl.DataFrame, examples: pl.DataFrame, share: float, rng: random.Random) -> pl.DataFrame:
