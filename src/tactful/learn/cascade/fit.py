@@ -71,9 +71,8 @@ def assembled(
     settings: CascadeSettings,
     workshop: Workshop,
 ) -> Fitted:
-    held = rows.filter(
-        pl.col("fold").is_in(list(fold_encoders))
-    )  # With their own categories, not a teacher's.
+    # Taken first, so that they are measured on their own categories and not a teacher's.
+    held = rows.filter(pl.col("fold").is_in(list(fold_encoders)))
     rows = _for_ngrams(rows, lessons, encoder, settings, workshop)
     models = NgramModels.fit(rows, recipe, settings.ngram, workshop, kept_folds=list(fold_encoders))
     # All of the n-grams' folds calibrate them, which a small language needs.
