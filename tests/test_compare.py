@@ -165,3 +165,11 @@ def test_a_missing_extra_gives_the_install_command(compare, monkeypatch):
     assert "pip install 'tactful[neural]'" in compare("-r", "tac").error
     assert "pip install 'tactful[train]'" in compare("-r", "alt-svm").error
     assert compare("-r", "ngram").status == 0
+
+
+def test_a_cautious_recipe_has_results_of_its_own(run, write, toy_rows):
+    toy_rows().write_csv("rows.csv")
+    command = "compare", "rows.csv", "--clean", "fine", "--folds", "2", "--cache", "cache", "-r"
+    assert run(*command, write("plain.toml", "cautious = false")).status == 0
+    assert "in the cache" in run(*command, "plain.toml").err
+    assert "in the cache" not in run(*command, write("cautious.toml", "cautious = true")).err

@@ -36,7 +36,8 @@ class Run:
 
     def key(self) -> str:
         key = self.workshop.key(self.recipe, self.rows, self.texts)
-        return key_of(key, self.recipe.folds, self.recipe.threshold) if self._fixed_threshold is None else key
+        deciding = self.recipe.folds, self.recipe.threshold, self.recipe.cautious
+        return key_of(key, *deciding) if self._fixed_threshold is None else key
 
     def choices(self) -> Choices:
         """The label that the recipe gives each text."""
