@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from tactful.data.corpora import load_corpus, read_split
 from tactful.data.labels import FLAGS
-from tactful.data.written import FILES as WRITTEN_FILES
+from tactful.data.written import IS_WRITTEN
 from tactful.detector import Detector
 from tactful.languages import LANGUAGES
 from tactful.metrics import area_under_roc, calibration_error, summarise
@@ -28,9 +28,7 @@ def category_figures(
     """How well each category is told from other offence, in held-out rows whose own labels say."""
     figures = []
     for name, scores in zip(names, said.T, strict=True):
-        known = rows.with_columns(
-            said=scores, is_written=pl.col("corpus").is_in(list(WRITTEN_FILES)).fill_null(False)
-        )
+        known = rows.with_columns(said=scores, is_written=IS_WRITTEN)
         known = known.filter(pl.col("target") > 0, pl.col(name).is_not_null(), pl.col("said").is_not_nan())
         for (language, is_written), own in sorted(
             known.partition_by("language", "is_written", as_dict=True).items()
@@ -62,8 +60,8 @@ def audit(detector: Detector, data: Path) -> dict[str, Any]:
     if "hate" in detector.categories:
         posts = load_corpus(data, _HATE, "test")
         hate = detector.judge(posts["text"], categories=True).categories["hate"]
+        truth = posts["offensive"].fill_null(0).to_numpy()
         for threshold in _HATE_THRESHOLDS:
-            truth = posts["offensive"].fill_null(0).to_numpy()
             tests[f"{_HATE}, hate from {threshold}"] = _macro_f1(truth, hate >= threshold)
 
     templates = read_split(data, _TEMPLATES, "test").tables[0].frame

@@ -5,7 +5,7 @@ import polars as pl
 
 from tactful.categories import CATEGORIES
 from tactful.detector import load
-from tactful.learn.lessons import Floats, asked, is_labelled, taught
+from tactful.learn.lessons import IS_TEACHABLE, Floats, asked, is_labelled, taught
 from tactful.learn.workshop import Workshop
 
 
@@ -21,8 +21,7 @@ def taught_by(model: str, rows: pl.DataFrame, workshop: Workshop) -> pl.DataFram
         ]
         return np.column_stack((1 - said.scores, said.scores, *np.minimum(given_offence, 1)))
 
-    has_use = (pl.col("target") != 0) | (pl.col("taught") > 0)
-    texts, title = rows.select(pl.when(has_use).then("text")).to_series(), f"{workshop.title}, teacher"
+    texts, title = rows.select(pl.when(IS_TEACHABLE).then("text")).to_series(), f"{workshop.title}, teacher"
     said = asked(workshop.store, title, [teacher.model, workshop.language], texts, ask, 2 + len(CATEGORIES))
     rows = taught(rows, said[:, :2], said[:, 2:])
     return rows.filter(is_labelled(rows))

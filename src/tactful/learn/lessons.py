@@ -16,6 +16,8 @@ from tactful.learn.store import Store, key_of
 
 Floats = NDArray[np.float32]
 
+#: The rows to which a teacher that also tells categories has something to add.
+IS_TEACHABLE = (pl.col("target") != 0) | (pl.col("taught") > 0)
 _ROWS_AT_ONCE = 2000
 
 

@@ -18,6 +18,7 @@ from tactful.categories import CATEGORIES
 
 WRITTEN = "written"
 FILES = {WRITTEN: "??/*.toml", "written-introductions": "introductions/*.toml"}
+IS_WRITTEN = pl.col("corpus").is_in(list(FILES)).fill_null(False)
 
 _SLOT = re.compile(r"\{(\w+)\}")
 _SENTENCES_PER_WORD = 4
@@ -50,9 +51,9 @@ def _expand(
         else:
             yield sentence
     for name, templates in by_slot.items():
+        # Past the usual number, a sentence is used again, with other words in its further slots.
+        pool = templates * math.ceil(each / _SENTENCES_PER_WORD)
         for word in words[name]:
-            # Past the usual number, a sentence is used again, with other words in its further slots.
-            pool = templates * math.ceil(each / _SENTENCES_PER_WORD)
             for template in rng.sample(pool, min(each, len(pool))):
                 filled = template.replace(f"{{{name}}}", word, 1)
                 yield _SLOT.sub(lambda other: rng.choice(words[other[1]]), filled)

@@ -54,15 +54,14 @@ def fit_cascade(rows: pl.DataFrame, recipe: Recipe, settings: CascadeSettings, w
             student_lessons(rows.filter(pl.col("fold") != fold), settings, part), rows, fold
         )
         encoders[fold] = exported(fit_student(lessons, recipe, settings, part))
+    encoder = encoders[folds[0]]
     if len(folds) > 1:
         lessons = student_lessons(rows, settings, workshop)
-    encoder = (
-        exported(fit_student(lessons, recipe, settings, workshop)) if len(folds) > 1 else encoders[folds[0]]
-    )
-    return assembled(rows, lessons, encoders, encoder, recipe, settings, workshop)
+        encoder = exported(fit_student(lessons, recipe, settings, workshop))
+    return _assembled(rows, lessons, encoders, encoder, recipe, settings, workshop)
 
 
-def assembled(
+def _assembled(
     rows: pl.DataFrame,
     lessons: pl.DataFrame,
     fold_encoders: dict[int, OnnxEncoder],
@@ -113,8 +112,7 @@ def _without_repeats(lessons: pl.DataFrame, rows: pl.DataFrame, fold: int) -> pl
 
 
 def _outputs(encoder: OnnxEncoder, texts: pl.Series, workshop: Workshop) -> NDArray[np.float64]:
-    tagged = encoder.tag(workshop.normalized(texts))
-    return np.array([own.outputs for own in tagged], np.float64).reshape(len(texts), encoder.outputs)
+    return encoder.stacked(encoder.tag(workshop.normalized(texts)))
 
 
 def _for_ngrams(

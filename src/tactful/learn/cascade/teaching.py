@@ -9,11 +9,11 @@ import polars as pl
 from msgspec.structs import replace
 
 from tactful.categories import CATEGORIES
-from tactful.data.written import FILES as WRITTEN_FILES
+from tactful.data.written import IS_WRITTEN
 from tactful.errors import RecipeError
 from tactful.learn.cascade.english import english_probabilities
 from tactful.learn.cascade.tagger import Tagger, fit_tagger
-from tactful.learn.lessons import Floats, asked, is_labelled, taught
+from tactful.learn.lessons import IS_TEACHABLE, Floats, asked, is_labelled, taught
 from tactful.learn.store import key_of, stamps
 from tactful.learn.variants import with_variants
 from tactful.learn.workshop import Workshop
@@ -72,11 +72,8 @@ def with_english_teacher(rows: pl.DataFrame, name: str, workshop: Workshop) -> p
     """It reads English rows, and the English line that is parallel to another."""
     if len(workshop.labels) != 2:
         raise RecipeError("an English teacher knows only two labels; take it out of the recipe")
-    has_use = (pl.col("target") != 0) | (pl.col("taught") > 0)
     english = pl.when(language="en").then("text").otherwise("english")
-    rows = rows.with_columns(
-        english=pl.when(has_use & ~pl.col("corpus").is_in(list(WRITTEN_FILES)).fill_null(False)).then(english)
-    )
+    rows = rows.with_columns(english=pl.when(IS_TEACHABLE & ~IS_WRITTEN).then(english))
     ask = partial(english_probabilities, name)
     parts = []
     for own in rows.partition_by("corpus"):

@@ -41,6 +41,10 @@ class OnnxEncoder:
     def tag(self, normalized: Sequence[str], threads: int | None = None) -> list[Tagged]:
         return thread_map(self._tag, normalized, min(threads or usable_threads(), len(normalized)))
 
+    def stacked(self, tagged: Sequence[Tagged]) -> NDArray[np.float64]:
+        """A row of outputs for each text."""
+        return np.array([own.outputs for own in tagged], np.float64).reshape(len(tagged), self.outputs)
+
     def word_marks(self, normalized: str, tagged: Tagged) -> Floats:
         """For each word, the highest mark of its tokens."""
         marks = np.full(normalized.count(" ") + 1, -np.inf, np.float32)

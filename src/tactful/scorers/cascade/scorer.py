@@ -146,8 +146,7 @@ class _Case:
         return [self._tagged[text] for text in texts]
 
     def _outputs(self, parts: Rows) -> NDArray[np.float64]:
-        outputs = [tagged.outputs for tagged in self._tag(parts)]
-        return np.array(outputs, np.float64).reshape(len(parts), self._scorer.encoder.outputs)
+        return self._scorer.encoder.stacked(self._tag(parts))
 
     def _telling(self) -> Rows:
         """Each post's worst part, and its other parts that offend."""
