@@ -189,3 +189,10 @@ def test_categories_are_columns_and_change_no_score(run, write, default):
 def test_a_model_without_categories_says_so(run, write):
     model = Path(__file__).with_name("formats") / "format-1-pipeline"
     assert "no categories" in run("score", write("a.csv", POSTS), "--categories", "--model", model).error
+
+
+def test_a_few_posts_are_checked_without_numba():
+    command = [sys.executable, "-X", "importtime", "-m", "tactful", "check", "Du er en idiot"]
+    outcome = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert outcome.stdout.startswith("offensive")
+    assert "numba" not in outcome.stderr

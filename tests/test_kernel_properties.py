@@ -3,11 +3,12 @@
 import numpy as np
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from tactful.data.read import read_table
 from tactful.errors import InputError
+from tactful.jit import interpreting
 from tactful.text.normalize import normalized_texts, normalized_words
 
 _PARTS = [
@@ -39,6 +40,31 @@ def test_any_text_gives_a_row_with_spans_inside_it(fast, texts):
         assert verdict == fast.check(text, threshold=0)
         assert verdict.status == "empty" or 0 <= verdict.score <= 1
         assert all(0 <= start < end <= len(text) for start, end in verdict.spans)
+
+
+_PHRASES = [
+    "Du er en idiot ",
+    "يا حقير ",
+    "ÇOK SIKILDIM ",
+    "m0r0n ",
+    "je ne sais pas du tout ",
+    "see you soon ",
+]
+
+
+@settings(max_examples=100)
+@given(st.lists(st.one_of(TEXTS, st.sampled_from(_PHRASES)), max_size=8), st.sampled_from([None, "tr", "ar"]))
+@example(_PHRASES * 4, None)
+def test_interpreted_kernels_give_what_compiled_ones_do(fast, parts, language):
+    def read():
+        texts = [*parts, "".join(parts)]
+        results = fast.judge(texts, language=language, threshold=0, spans=True, categories=True)
+        words = [normalized_words(text, language) for text in texts]
+        return results.verdicts(), words, normalized_texts(pl.Series(texts), language)
+
+    with interpreting():
+        interpreted = read()
+    assert interpreted == read()
 
 
 @given(TEXTS)

@@ -1,3 +1,4 @@
+from contextlib import nullcontext
 from dataclasses import asdict
 from typing import TYPE_CHECKING, Annotated
 
@@ -11,6 +12,8 @@ if TYPE_CHECKING:
 
     from tactful.results import Verdict
 
+# So many characters take about as long to read without Numba as it takes to load.
+_MOST_INTERPRETED = 5000
 _VERDICTS = {True: ("offensive", "bold red"), False: ("clean", "green")}
 
 
@@ -29,12 +32,13 @@ def check(
     from rich.console import Console
 
     from tactful.cli.models import open_detector
+    from tactful.jit import interpreting
 
     # In an ASCII locale, Python leaves the bytes of other letters undecoded.
     texts = [text.encode(errors="surrogateescape").decode(errors="replace") for text in texts]
-    results = open_detector(model, allow, block).judge(
-        texts, language=language, threshold=threshold, spans=True, categories=json
-    )
+    detector = open_detector(model, allow, block)
+    with interpreting() if sum(map(len, texts)) <= _MOST_INTERPRETED else nullcontext():
+        results = detector.judge(texts, language=language, threshold=threshold, spans=True, categories=json)
     console = Console(soft_wrap=True)
     has_colour = console.color_system is not None and not console.no_color
     for text, verdict in zip(texts, results.verdicts(), strict=True):

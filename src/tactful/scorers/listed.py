@@ -2,7 +2,6 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -14,9 +13,8 @@ from tactful.scorers.base import OK, Prediction, Predictor, Reading, Rows, Spans
 from tactful.text.normalize import PLACEHOLDERS, normalized_texts, normalized_words
 from tactful.text.phrases import ANY_ENDING, Phrases
 from tactful.text.posts import Posts, select_posts
+from tactful.text.sieve import Sieve
 from tactful.text.steps import Span, rewrite_texts
-
-_POSTS_AT_ONCE = 20_000
 
 
 class _Finding(NamedTuple):
@@ -38,9 +36,11 @@ class Listed:
         self.digest = hashlib.sha256(ascii(entries).encode()).hexdigest()[:8]
         if both := set(map(str.casefold, entries[0])) & set(map(str.casefold, entries[1])):
             raise InputError(f"{min(both)!r} is both allowed and blocked")
-        self._scorer, self._by_language = scorer, []
+        self._scorer, self._by_language, self._sieves = scorer, [], []
         for language in LANGUAGES:  # Each reads some letters in its own way.
-            self._by_language.append([Phrases(_normalized(own, steps, language)) for own in entries])
+            allowed, blocked = (list(_normalized(own, steps, language)) for own in entries)
+            self._by_language.append((Phrases(allowed), Phrases(blocked)))
+            self._sieves.append(Sieve(allowed + blocked, language))
 
     def read(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Reading:
         first = self._scorer.read(posts, language, threads)
@@ -81,20 +81,17 @@ class Listed:
 
     def _findings(self, posts: Posts, said: Prediction, threads: int | None) -> dict[int, _Finding]:
         findings = {}
-        for language in set(np.unique(said.languages).tolist()) - {UNKNOWN}:
-            own, lists = np.flatnonzero(said.languages == language), self._by_language[language]
-            for start in range(0, len(own), _POSTS_AT_ONCE):
-                rows = own[start : start + _POSTS_AT_ONCE]
-                texts = normalized_texts(select_posts(posts, rows), LANGUAGES[language], threads)
-                vocabulary = set(chain.from_iterable(map(str.split, texts)))
-                firsts = set().union(*(phrases.first_words(vocabulary) for phrases in lists))
-                for row, text in zip(rows.tolist(), texts, strict=True) if firsts else ():
-                    if not firsts.isdisjoint(text.split()) and any(found := self._find(posts[row], language)):
-                        findings[row] = found
+        for language in set(said.languages.tolist()) - {UNKNOWN}:
+            own = np.flatnonzero(said.languages == language)
+            for row in own[self._sieves[language].suspects(select_posts(posts, own), threads)].tolist():
+                if any(found := self._find(posts[row], language)):
+                    findings[row] = found
         return findings
 
     def _find(self, text: str, language: int) -> _Finding:
-        words, starts, ends = zip(*normalized_words(text, LANGUAGES[language]), strict=True)
+        if not (located := normalized_words(text, LANGUAGES[language])):
+            return _Finding(None, [])
+        words, starts, ends = zip(*located, strict=True)
         allowed, blocked = (list(phrases.found_in(words)) for phrases in self._by_language[language])
         reach = dict.fromkeys((place for found in allowed for place in found), 0)
         characters = list(text)

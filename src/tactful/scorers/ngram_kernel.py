@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.jit import at, inlined, kernel, routine, wide
+from tactful.jit import at, inlined, reading_kernel, routine, wide
 from tactful.scorers.base import MARKED_SHARE, OK, Prediction, Spans
 from tactful.scorers.language import Identifier
 from tactful.scorers.pooling import Pooling, pool, sum_words
@@ -56,7 +56,7 @@ def _new_scratch(longest: int, with_spans: bool) -> Scratch:
     return Scratch(reader_for(longest, with_origins=with_spans), *arrays)
 
 
-@kernel
+@reading_kernel
 def score_block(
     block: Block,
     language: int,

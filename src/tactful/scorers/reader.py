@@ -9,11 +9,10 @@ from tactful.jit import inlined
 from tactful.languages import UNKNOWN
 from tactful.scorers.base import EMPTY, OK, TOO_LONG
 from tactful.scorers.language import SUMS_SIZE, Identifier, identify
-from tactful.text.cells import read_cells
 from tactful.text.flags import SPACE
 from tactful.text.ngrams import Features, features_for, hash_features
+from tactful.text.normalize import cells_of_post
 from tactful.text.posts import Block
-from tactful.text.utf8 import decode_utf8
 from tactful.text.words import GAP, read_words, reads_differently
 from tactful.text.workspace import PADDING, Codes, Workspace, workspace
 
@@ -43,10 +42,7 @@ def read_post(
     if length < 0:
         return TOO_LONG, 0, UNKNOWN, False
     space = reader.space
-    points, end = block.points, start + length
-    if len(block.utf8):
-        points, start, end = reader.decoded, 0, decode_utf8(block.utf8, start, end, reader.decoded)
-    cells, seen = read_cells(points, start, end, space.cells, space.origins)
+    cells, seen = cells_of_post(block, start, length, space, reader.decoded)
     if not seen & ~(SPACE | GAP):
         return EMPTY, 0, UNKNOWN, False
 

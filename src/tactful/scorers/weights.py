@@ -14,7 +14,7 @@ from tactful.text.workspace import Codes, Ints
 
 Entries = NDArray[np.int16]
 
-_U = np.uint32
+_U, _SIGNED = np.uint32, np.int32
 CHECK_BITS = 6
 _CHECK = (1 << CHECK_BITS) - 1
 _HEAVIEST = (1 << 15 - CHECK_BITS) - 1
@@ -46,4 +46,4 @@ def add_weights(
         room[at(index)] = entries[room[at(index)]]
     for index in range(count):
         entry, key = room[at(index)], _U(hashes[at(index)] + salt) >> ((shift - CHECK_BITS) & 31)
-        out[at(index)] += np.int32(entry) >> CHECK_BITS if _U((entry ^ key) & _CHECK) == 0 else 0
+        out[at(index)] += _SIGNED(entry) >> CHECK_BITS if _U((entry ^ key) & _CHECK) == 0 else 0

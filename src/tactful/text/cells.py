@@ -2,15 +2,15 @@
 
 import numpy as np
 
-from tactful.jit import at, inlined, routine, wide
+from tactful.jit import VECTOR, at, copy_vector, inlined, routine, wide
 from tactful.languages import ARABIC, DANISH, ENGLISH, GREEK, LANGUAGES, TURKISH
 from tactful.text import flags
 from tactful.text.entities import read_entity
 from tactful.text.flags import CAPITAL_I, CODE, DANISH_LETTER, RARE, SPACE, TURKISH_LETTER, UPPER, VARIANT
-from tactful.text.intrinsics import VECTOR, copy_vector
 from tactful.text.tables import CELLS, COMPOSITIONS, EXPANSIONS, PLAIN
 from tactful.text.workspace import Codes, Ints
 
+_U = np.uint32
 _BLANKS = np.full(3 * VECTOR, SPACE | ord(" "), np.uint32)
 _LAST_POINT = np.uint32(CODE)  # Its cell is RARE, and stands for all the code points after it.
 _DOTLESS_I = ord("ı")
@@ -32,9 +32,9 @@ def read_cells(points: Codes, start: int, end: int, cells: Codes, origins: Ints)
     count = end - start
     for index in range(count):
         cells[at(index)] = _cell_of(points[at(start + index)])
-    joint = np.uint32(0)
+    joint = _U(0)
     for index in range(count):
-        joint = np.uint32(joint | cells[at(index)])
+        joint = _U(joint | cells[at(index)])
     seen = wide(joint)
     if seen & RARE or len(origins):
         count, seen = _read_one_by_one(points, start, end, cells, origins)

@@ -1,9 +1,13 @@
 """The compiled normalisation, as a step."""
 
+from collections.abc import Callable
+from itertools import chain
+from typing import TypeVar
+
 import numpy as np
 from numpy.typing import NDArray
 
-from tactful.jit import kernel
+from tactful.jit import inlined, reading_kernel, wide
 from tactful.languages import language_code, language_index
 from tactful.text.cells import read_cells
 from tactful.text.flags import CODE
@@ -13,7 +17,8 @@ from tactful.text.words import LINK, MENTION, read_words, word_span
 from tactful.text.workspace import MARGIN, PADDING, Codes, Workspace, most_codes, most_words, workspace
 
 PLACEHOLDERS = {MENTION: "@USER", LINK: "URL"}
-_LINE_FEED = ord("\n")
+LINE_FEED = ord("\n")
+T = TypeVar("T")
 
 
 def normalized_words(text: str, language: str | None = None) -> list[tuple[str, int, int]]:
@@ -34,18 +39,30 @@ def normalized_words(text: str, language: str | None = None) -> list[tuple[str, 
 
 def normalized_texts(posts: Posts, language: str | None = None, threads: int | None = None) -> list[str]:
     """The same words for many posts at once, with a space between them. A post over 1 MB has none."""
-    given = language_index(language)
 
-    def run(block: Block, rows: slice) -> list[str]:
-        lines = np.empty(most_codes(len(block.utf8) + len(block.points)) + len(block.lengths), np.uint32)
-        decoded = np.empty(block.longest + PADDING, np.uint32)
-        size = _normalize_block(block, given, workspace(block.longest, False), decoded, lines)
-        joined = str(lines[: size - 1].data, "utf-32-le")
+    def texts(lines: Codes) -> list[str]:
+        joined = str(lines[:-1].data, "utf-32-le")
         for code, name in PLACEHOLDERS.items():
             joined = joined.replace(chr(code), name)
         return joined.split("\n")
 
-    return [text for texts in map_blocks(run, posts, threads) for text in texts]
+    return list(chain.from_iterable(map_normalized(texts, posts, language, threads)))
+
+
+def map_normalized(
+    function: Callable[[Codes], T], posts: Posts, language: str | None, threads: int | None
+) -> list[T]:
+    """Call `function` on blocks of normalised posts, each of which ends in a line feed."""
+    given = language_index(language)
+
+    def run(block: Block, rows: slice) -> T:
+        lines = np.empty(most_codes(len(block.utf8) + len(block.points)) + len(block.lengths), np.uint32)
+        decoded = np.empty(block.longest + PADDING, np.uint32)
+        return function(
+            lines[: _normalize_block(block, given, workspace(block.longest, False), decoded, lines)]
+        )
+
+    return map_blocks(run, posts, threads)
 
 
 def normalized_each(posts: Posts, languages: NDArray[np.int8], threads: int | None = None) -> list[str]:
@@ -57,26 +74,32 @@ def normalized_each(posts: Posts, languages: NDArray[np.int8], threads: int | No
     return list(texts)
 
 
-@kernel
+@inlined
+def cells_of_post(block: Block, start: int, length: int, space: Workspace, decoded: Codes) -> tuple[int, int]:
+    """Read a post into `space.cells`. Returns their count, and all the flags seen."""
+    points, end = block.points, start + length
+    if len(block.utf8):
+        points, start, end = decoded, 0, decode_utf8(block.utf8, start, end, decoded)
+    return read_cells(points, start, end, space.cells, space.origins)
+
+
+@reading_kernel
 def _normalize_block(block: Block, language: int, space: Workspace, decoded: Codes, lines: Codes) -> int:
     start = size = 0
     for length in block.lengths:
-        points, first, end = block.points, start, start + max(length, 0)
-        start = end
-        if len(block.utf8):
-            points, first, end = decoded, 0, decode_utf8(block.utf8, first, end, decoded)
-        count, seen = read_cells(points, first, end, space.cells, space.origins)
+        count, seen = cells_of_post(block, wide(start), max(length, 0), space, decoded)
+        start += max(length, 0)
         for index in range(space.edges[read_words(space, count, seen, language)] - 1):
             lines[size] = space.codes[MARGIN + index] & CODE
             size += 1
-        lines[size] = _LINE_FEED
+        lines[size] = LINE_FEED
         size += 1
     return size
 
 
-@kernel
+@reading_kernel
 def _normalize(points: Codes, language: int, space: Workspace, spans: NDArray[np.int64]) -> int:
-    count, seen = read_cells(points, 0, len(points), space.cells, space.origins)
+    count, seen = read_cells(points, wide(0), len(points), space.cells, space.origins)
     words = read_words(space, count, seen, language)
     for word in range(words):
         spans[word, 0], spans[word, 1] = word_span(space, word)

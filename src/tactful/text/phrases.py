@@ -18,10 +18,6 @@ class Phrases:
         keys = (word, *(word[:size] + ANY_ENDING for size in self._stem_sizes))
         return [key for key in keys if key in self._by_first]
 
-    def first_words(self, vocabulary: set[str]) -> set[str]:
-        """Those that a phrase may start with."""
-        return set(filter(self._keys, vocabulary)) if self._stem_sizes else vocabulary & self._by_first.keys()
-
     def found_in(self, words: Sequence[str]) -> Iterator[range]:
         """The positions of each phrase's words."""
         for start, word in enumerate(words):

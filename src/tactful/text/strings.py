@@ -3,20 +3,20 @@
 Joining or encoding the strings in Python takes several times as long, and holds the GIL meanwhile.
 """
 
+import ctypes
 from typing import Any
 
 import numpy as np
-from numba import types
 from numpy.typing import NDArray
 
-from tactful.jit import kernel_with_gil
+from tactful.jit import from_cpython, reading_kernel_with_gil, wide
 from tactful.text.workspace import Codes
 
-_ADDRESS = types.intp
-_list_item = types.ExternalFunction("PyList_GetItem", _ADDRESS(_ADDRESS, types.intp))
-_length = types.ExternalFunction("PyUnicode_GetLength", types.intp(_ADDRESS))
-_copy = types.ExternalFunction("PyUnicode_AsUCS4", _ADDRESS(_ADDRESS, _ADDRESS, types.intp, types.intc))
-_clear_error = types.ExternalFunction("PyErr_Clear", types.void())
+_ADDRESS = _SIZE = ctypes.c_ssize_t
+_list_item = from_cpython("PyList_GetItem", _ADDRESS, _ADDRESS, _SIZE)
+_length = from_cpython("PyUnicode_GetLength", _SIZE, _ADDRESS)
+_copy = from_cpython("PyUnicode_AsUCS4", _ADDRESS, _ADDRESS, _ADDRESS, _SIZE, ctypes.c_int)
+_clear_error = from_cpython("PyErr_Clear", None)
 
 
 def string_lengths(items: list[Any]) -> tuple[NDArray[np.int64], int, int, bool]:
@@ -32,7 +32,7 @@ def code_points(items: list[Any], lengths: NDArray[np.int64], total: int) -> Cod
     return points
 
 
-@kernel_with_gil
+@reading_kernel_with_gil
 def _measure(items: int, lengths: NDArray[np.int64]) -> tuple[int, int, bool]:
     total, longest, are_all_strings = 0, 0, True
     for index in range(len(lengths)):
@@ -45,9 +45,9 @@ def _measure(items: int, lengths: NDArray[np.int64]) -> tuple[int, int, bool]:
     return total, longest, are_all_strings
 
 
-@kernel_with_gil
+@reading_kernel_with_gil
 def _copy_all(items: int, lengths: NDArray[np.int64], points: Codes) -> None:
-    address = np.intp(points.ctypes.data)
+    address = wide(points.ctypes.data)
     for index, length in enumerate(lengths):
         if length:
             _copy(_list_item(items, index), address, length, 0)

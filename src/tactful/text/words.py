@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from tactful.jit import at, inlined, routine, wide
+from tactful.jit import VECTOR, at, copy_vector, inlined, lowest_bit, routine, wide
 from tactful.languages import ARABIC, GREEK, UNKNOWN
 from tactful.text.addresses import link_end, mention_end
 from tactful.text.cells import LOCAL_FLAGS, localise
 from tactful.text.disguises import has_stand_ins, main_script, spaced_out_end, unmask, unstretch, word_end
 from tactful.text.flags import CODE, DIGIT, LATIN, LETTER, SCRIPTS, SIGN, SPACE, SYMBOL
-from tactful.text.intrinsics import VECTOR, copy_vector, lowest_bit
 from tactful.text.workspace import MARGIN, Codes, Masks, Workspace
 
 GAP = ord(" ")
@@ -41,7 +40,7 @@ def _mark_cells(cells: Codes, count: int, masks: Masks) -> None:
             is_unusual = changes_script | is_stretched | may_go_on
             bit = _BITS[offset]
             starts = _U(starts | (bit if _U(cell & (LETTER | DIGIT | SIGN | SYMBOL)) else _U(0)))
-            plain = _U(plain | (bit if (_U(cell & LETTER) != 0) & ~is_unusual else _U(0)))
+            plain = _U(plain | (bit if (_U(cell & LETTER) != 0) & (not is_unusual) else _U(0)))
         next_starts = next_starts << _GROUP | wide(starts)
         next_plain = next_plain << _GROUP | wide(plain)
         masks[at(2 * group)], masks[at(2 * group + 1)] = next_starts, next_plain
@@ -65,7 +64,7 @@ def split_words(space: Workspace, count: int, language: int) -> int:
         may_be_spaced_out = (run == 1) & (cells[at(index + 3)] & LETTER == 0)
         may_be_url = (run == len(_URL)) & (kind & CODE == _URL[0])
         is_plain = (run > 0) & (run <= VECTOR) & (cells[at(index + run)] & LETTER == 0)
-        if is_plain & ~may_be_spaced_out & ~may_be_url:
+        if is_plain & (not may_be_spaced_out | may_be_url):
             copy_vector(codes, size, cells, index)
             end = index + run
             size += run

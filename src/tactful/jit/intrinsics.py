@@ -6,14 +6,11 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-#: The items that `copy_vector` copies.
-VECTOR = 16
+from tactful.jit import VECTOR
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def lowest_bit(typing_context: Any, bits: Any) -> Any:
-    """The position of the lowest bit that is set."""
-
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         return builder.cttz(arguments[0], cgutils.false_bit)
 
@@ -22,8 +19,6 @@ def lowest_bit(typing_context: Any, bits: Any) -> Any:
 
 @intrinsic  # type: ignore[untyped-decorator]
 def copy_vector(typing_context: Any, target: Any, target_start: Any, source: Any, source_start: Any) -> Any:
-    """target[target_start:][:VECTOR] = source[source_start:][:VECTOR], with no check of bounds."""
-
     def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         def address(position: int) -> Any:
             array = context.make_array(signature.args[position])(context, builder, arguments[position])
