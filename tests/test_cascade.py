@@ -7,14 +7,18 @@ import numpy as np
 import onnx
 import polars as pl
 import pytest
+import torch
 import transformers
 from conftest import ARABIC_MARKERS, arabic_rows
+from transformers.models.bert.modeling_bert import BertLayer
 
 import tactful
 from tactful.categories import CATEGORIES
 from tactful.learn.cascade import english, tagger
 from tactful.learn.cascade.export import exported
+from tactful.learn.cascade.narrowing import narrow
 from tactful.learn.cascade.vocabulary import fitted_vocabulary
+from tactful.learn.cascade.windows import window_lessons
 from tactful.learn.examples import labelled_rows
 from tactful.learn.lessons import taught, with_shares
 from tactful.learn.workshop import Workshop
@@ -52,20 +56,54 @@ def trained(fast, tiny_encoder, tmp_path_factory):
             [[[start, start + 5]] if row % 2 and row % 3 else None for row, start in enumerate(starts)]
         ),
     )
-    settings = TaggerSettings(str(tiny_encoder), batch=16, rate=0.003)
+    settings = TaggerSettings(str(tiny_encoder), batch=16, rate=0.003, inner_width=24)
     checkpoint = tmp_path_factory.mktemp("tagger") / "checkpoint"
     workshop = Workshop(None, fast.scorer.identifier, ["fine", "rude"])
     return tagger.fit_tagger(settings, pl.concat([lessons] * 10), workshop, checkpoint)
 
 
-def test_the_exported_encoder_says_what_the_trained_one_does(trained):
+@pytest.fixture(scope="module")
+def encoder(trained):
+    return exported(trained, normalized_texts(arabic_rows(200)["text"]))
+
+
+def test_a_narrowed_block_does_the_work_of_the_neurons_that_it_repeats():
+    torch.manual_seed(0)
+    layer = BertLayer(transformers.BertConfig(hidden_size=8, num_attention_heads=2, intermediate_size=12))
+    with torch.no_grad():
+        layer.intermediate.dense.weight[6:] = layer.intermediate.dense.weight[:6]
+        layer.intermediate.dense.bias[6:] = layer.intermediate.dense.bias[:6]
+        states = torch.randn(500, 8)
+        before = layer.output.dense(layer.intermediate(states))
+        narrow([layer], 6, lambda blocks, note: note(blocks[0], layer.intermediate(states)))
+        assert layer.intermediate(states).shape == (500, 6)
+        assert torch.allclose(layer.output.dense(layer.intermediate(states)), before, atol=0.01)
+
+
+def test_a_narrowed_tagger_is_restored_whole(trained):
+    texts = normalized_texts(arabic_rows(10)["text"])
+    restored = tagger.Tagger.restored(trained.settings, trained.saved())
+    assert restored.module.model.encoder.layer[0].output.dense.in_features == 24
+    np.testing.assert_array_equal(restored.logits(texts), trained.logits(texts))
+
+
+def test_a_window_offends_only_if_it_holds_a_whole_offensive_post():
+    texts = pl.Series(["you fool", *(f"the {n} boats came in before the storm did" for n in range(9))])
+    rows = with_shares(labelled_rows(texts, pl.lit("en"), np.array([1] + [0] * 9)), 2)
+    windows = window_lessons(rows, 5, 1.0, seed=0)
+    assert windows["text"].str.count_matches(" ").to_list() == [4] * 6
+    assert windows["text"].str.contains("you fool").to_list() == (windows["target"] == 1).to_list()
+    assert windows["target"].sum() == 1
+
+
+def test_the_exported_encoder_says_what_the_trained_one_does(trained, encoder):
     texts = normalized_texts(arabic_rows(60, seed=1)["text"])
-    ours = np.array([tagged.outputs for tagged in exported(trained).tag(texts)])
+    ours = np.array([tagged.outputs for tagged in encoder.tag(texts)])
     assert np.corrcoef(ours.ravel(), trained.logits(texts).ravel())[0, 1] > 0.995
 
 
-def test_it_learns_labels_categories_and_words_together(trained):
-    rows, encoder = arabic_rows(60, seed=1, labels=("rude", "spam")), exported(trained)
+def test_it_learns_labels_categories_and_words_together(encoder):
+    rows = arabic_rows(60, seed=1, labels=("rude", "spam"))
     texts = normalized_texts(rows["text"])
     right = []
     for text, label, tagged in zip(texts, rows["label"], encoder.tag(texts), strict=True):
@@ -75,8 +113,8 @@ def test_it_learns_labels_categories_and_words_together(trained):
     assert np.mean(right, axis=0).min() > 0.9
 
 
-def test_a_text_of_more_tokens_than_positions_is_read_to_its_end(trained):
-    text, encoder = "نهر جسر " * 40 + ARABIC_MARKERS["rude"], exported(trained)
+def test_a_text_of_more_tokens_than_positions_is_read_to_its_end(encoder):
+    text = "نهر جسر " * 40 + ARABIC_MARKERS["rude"]
     [tagged] = encoder.tag([text])
     assert tagged.outputs[0] > 0
     assert encoder.word_marks(text, tagged).argmax() == 80
@@ -150,9 +188,8 @@ def test_recipes_that_cannot_work_are_refused_at_once(run, write, recipe, messag
     assert message in run("train", "rows.csv", "-r", write("recipe.toml", recipe), "-o", "model").error
 
 
-def test_a_graph_cannot_read_a_file_outside_itself(trained, tmp_path, monkeypatch):
+def test_a_graph_cannot_read_a_file_outside_itself(encoder, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    encoder = exported(trained)
     graph = onnx.load_from_string(encoder.graph)
     onnx.save(graph, "outside.onnx", save_as_external_data=True, location="outside.bin")
     with pytest.raises(tactful.ModelError, match="damaged"):

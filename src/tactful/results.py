@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 NONE = -1
 
 
-@dataclass(frozen=True, slots=True)
+# Not frozen, which would make it five times as slow to create.
+@dataclass(slots=True)
 class Verdict:
     """What a model makes of one post. Whatever it cannot say is None."""
 

@@ -18,9 +18,9 @@ from tactful.learn.progress import Progress
 from tactful.learn.task import Task
 from tactful.metrics import confusion_matrix, macro_f1
 from tactful.recipes.learners import Cycle
+from tactful.scorers.base import Rows
 from tactful.scorers.classifiers.batches import (
     Inputs,
-    Rows,
     bfloat16_where_native,
     by_length,
     device,
@@ -35,6 +35,8 @@ _POOL_ROWS = 1600
 _PART_TOKENS = 4096
 
 Tensors = dict[str, torch.Tensor]
+#: From a module's outputs for some rows, the loss of each.
+Losses = Callable[[torch.Tensor, Rows], torch.Tensor]
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,10 @@ class Plan:
     development: Rows = field(default_factory=lambda: np.empty(0, np.intp))
     patience: int = 0
     allows_int8: bool = False
+
+
+def on_device(values: NDArray[np.generic]) -> torch.Tensor:
+    return torch.from_numpy(values).to(device())
 
 
 def cyclic_rate(least: float, cycle: Cycle, step: int) -> float:
@@ -80,8 +86,12 @@ def shuffled_batches(
 
 
 class Descent:
-    def __init__(self, module: torch.nn.Module, inputs: Inputs, task: Task, plan: Plan) -> None:
+    def __init__(
+        self, module: torch.nn.Module, inputs: Inputs, task: Task, plan: Plan, losses: Losses | None = None
+    ) -> None:
+        """Without `losses`, it learns the task's targets."""
         self.module, self.inputs, self.task, self.plan = module.to(device()), inputs, task, plan
+        self.losses = losses or self._target_losses
         self.learnt = {name: tensor for name, tensor in module.named_parameters() if tensor.requires_grad}
         self.optimizer = torch.optim.Adam(self.learnt.values(), fused=True)
         self.step = self.last_gain = 0  # The epoch that last did better on the development rows.
@@ -142,11 +152,11 @@ class Descent:
         with bfloat16_where_native():
             return logits_of(self.module, self.inputs, rows)
 
+    def _target_losses(self, logits: torch.Tensor, rows: Rows) -> torch.Tensor:
+        return focal_loss(logits, on_device(self.task.targets[rows]), self.plan.focal_gamma)
+
     def _summed_loss(self, logits: torch.Tensor, rows: Rows) -> torch.Tensor:
-        targets, weights = (
-            torch.from_numpy(values[rows]).to(device()) for values in (self.task.targets, self.task.weights)
-        )
-        return focal_loss(logits, targets, self.plan.focal_gamma) @ weights
+        return self.losses(logits, rows) @ on_device(self.task.weights[rows])
 
     def _keep_if_best(self, epoch: int) -> None:
         self.module.eval()

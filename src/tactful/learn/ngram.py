@@ -11,7 +11,6 @@ from tactful.learn.extract import extract
 from tactful.learn.ngram_kernel import (
     Floats,
     Model,
-    Rows,
     Training,
     count_features,
     descend,
@@ -19,6 +18,7 @@ from tactful.learn.ngram_kernel import (
     scratch_for,
 )
 from tactful.recipes.learners import NgramSettings
+from tactful.scorers.base import Rows
 from tactful.scorers.language import Identifier
 from tactful.scorers.ngram import NgramScorer
 from tactful.scorers.ngram_kernel import Head

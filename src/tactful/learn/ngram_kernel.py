@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from tactful.jit import at, inlined, kernel
 from tactful.learn.extract import Extracted
+from tactful.scorers.base import Rows
 from tactful.scorers.pooling import PEAK_WEIGHT, Pooling, mean_weight, pool, sum_words
 from tactful.text.ngrams import Features
 from tactful.text.workspace import Codes, Ints
 
 Floats = NDArray[np.float32]
-Rows = NDArray[np.int64]
 
 _BIAS_RATE = 0.02
 # A post that the model already gets this nearly right is not worth an update.

@@ -148,6 +148,7 @@ class TaggerSettings(Settings, frozen=True):
     batch: Count = 32
     rate: Positive = 1e-4
     dropped_layers: tuple[Annotated[int, Meta(ge=1)], ...] = ()
+    inner_width: Width | None = None
     frozen_layers: Annotated[int, Meta(ge=0)] = 0
     int8: bool = False
 
@@ -170,6 +171,7 @@ class CascadeSettings(LearnerSettings, frozen=True, tag="cascade"):
     overruled_share: Probability = 0.02
     window: Words = 7
     window_overlap: Words = 4
+    window_share: Probability = 0.0
     doubling_penalty: NotNegative = 1.0
     category_share: Probability = 0.5
     marked_from: Annotated[float, Meta(ge=-100, le=100)] = 0.5

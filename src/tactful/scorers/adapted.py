@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -59,10 +60,9 @@ class AdaptedScorer:
         return self.read(posts, language, threads).prediction
 
     def read(self, posts: Posts, language: int = UNKNOWN, threads: int | None = None) -> Reading:
-        base, own = (
-            self.base.read(posts, language, threads),
-            self.correction.predict(posts, language, threads),
-        )
+        base = self.base.read(posts, language, threads)
+        base = base._replace(category_odds=cache(base.category_odds))
+        own = self.correction.predict(posts, language, threads)
         with np.errstate(invalid="ignore"):  # Unread posts are NaN.
             odds = base_features(base) @ self.weights + log_odds(own.probabilities)
         rows = np.flatnonzero(own.statuses == OK)

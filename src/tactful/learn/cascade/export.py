@@ -1,9 +1,14 @@
-"""A trained tagger as an ONNX graph with 8-bit weights, for one post at a time."""
+"""A trained tagger as an ONNX graph with 8-bit weights, for posts of equal length.
+
+Activations are rounded on scales that are fixed here. ONNX Runtime would take them from all that is in a
+batch, and a post's score would then depend on its batch-mates.
+"""
 
 from typing import Any
 
 import numpy as np
 import onnx
+import torch
 from numpy.typing import NDArray
 from onnx import TensorProto, helper, numpy_helper
 
@@ -13,11 +18,14 @@ from tactful.scorers.cascade.encoder import OnnxEncoder
 _FUSED = "com.microsoft"
 _OPSET, _IR_VERSION = 18, 9
 # A processor without VNNI adds pairs of products in 16 bits, which weights of a full 8 bits would overflow.
-_WEIGHT_LEVELS, _EMBEDDING_LEVELS = 63, 127
+_WEIGHT_LEVELS, _EMBEDDING_LEVELS, _ACTIVATION_LEVELS = 63, 127, 255
+# The share of tokens that have an activation beyond its scale.
+_CLIPPED = 0.02
 
 
-def exported(tagger: Tagger) -> OnnxEncoder:
-    model, graph, outputs = tagger.module.model, _Graph(), tagger.module.outputs
+def exported(tagger: Tagger, normalized: list[str]) -> OnnxEncoder:
+    """The texts are like those that it will read."""
+    model, graph, outputs = tagger.module.model, _Graph(_ranges(tagger, normalized)), tagger.module.outputs
     states = _embedded(graph, tagger)
     for layer in model.encoder.layer:
         own = layer.attention.self
@@ -31,12 +39,24 @@ def exported(tagger: Tagger) -> OnnxEncoder:
     head = tagger.module.head
     votes = graph.node("Add", graph.node("MatMul", states, _array(head.weight).T), _array(head.bias))
     means, peaks, marks = graph.node("Split", votes, np.array([outputs, outputs, 1]), outputs=3, axis=-1)
-    mean = graph.node("ReduceMean", means, np.array([0, 1]), keepdims=0)
-    peak = graph.node("ReduceMax", peaks, np.array([0, 1]), keepdims=0)
-    result = graph.node(
-        "Concat", graph.node("Add", mean, peak), graph.node("Reshape", marks, np.array([-1])), axis=0
-    )
+    mean = graph.node("ReduceMean", means, np.array([1]), keepdims=0)
+    peak = graph.node("ReduceMax", peaks, np.array([1]), keepdims=0)
+    result = graph.node("Concat", graph.node("Add", mean, peak), graph.node("Flatten", marks), axis=1)
     return OnnxEncoder(graph.saved(result), tagger.vocabulary.tokenizer.to_str().encode(), outputs)
+
+
+def _ranges(tagger: Tagger, normalized: list[str]) -> dict[Any, NDArray[np.float32]]:
+    """For each linear layer, the lowest and highest input of nearly every token."""
+    linears = [part for part in tagger.module.model.encoder.modules() if isinstance(part, torch.nn.Linear)]
+    seen: dict[Any, list[torch.Tensor]] = {linear: [] for linear in linears}
+    tagger.observe(
+        normalized, linears, lambda linear, inputs: seen[linear].append(torch.stack(inputs.aminmax(dim=1)))
+    )
+    ends = {linear: _array(torch.cat(own, dim=1)) for linear, own in seen.items()}
+    return {
+        linear: np.array([np.quantile(lows, _CLIPPED), np.quantile(highs, 1 - _CLIPPED)], np.float32)
+        for linear, (lows, highs) in ends.items()
+    }
 
 
 def _embedded(graph: "_Graph", tagger: Tagger) -> Any:
@@ -47,7 +67,7 @@ def _embedded(graph: "_Graph", tagger: Tagger) -> Any:
     words = graph.node("Cast", graph.node("Gather", levels, "ids"), to=TensorProto.FLOAT)
     words = graph.node("Mul", words, graph.node("Gather", scales[:, None], "ids"))
     places = _array(tagger.module.places[: tagger.settings.max_tokens] + own.token_type_embeddings.weight[0])
-    used = graph.node("Slice", places[None], np.array([0]), graph.node("Shape", "ids"), np.array([1]))
+    used = graph.node("Slice", places, np.array([0]), graph.node("Shape", "ids", start=1))
     return graph.normed(graph.node("Add", words, used), own.LayerNorm)
 
 
@@ -62,7 +82,8 @@ def _rounded(rows: NDArray[np.float32], levels: int) -> tuple[NDArray[np.int8], 
 
 
 class _Graph:
-    def __init__(self) -> None:
+    def __init__(self, ranges: dict[Any, NDArray[np.float32]]) -> None:
+        self._ranges = ranges
         self._nodes: list[onnx.NodeProto] = []
         self._constants: list[TensorProto] = []
 
@@ -82,7 +103,13 @@ class _Graph:
         """The layers' outputs side by side."""
         levels, scales = _rounded(np.vstack([_array(layer.weight) for layer in layers]), _WEIGHT_LEVELS)
         biases = np.concatenate([_array(layer.bias) for layer in layers])
-        return self.node("DynamicQuantizeMatMul", values, levels.T, scales, "", biases, domain=_FUSED)
+        low, high = np.minimum(self._ranges[layers[0]][0], 0), np.maximum(self._ranges[layers[0]][1], 1e-6)
+        step = np.array((high - low) / _ACTIVATION_LEVELS, np.float32)
+        zero = np.array(np.rint(-low / step), np.uint8)
+        rounded = self.node("QuantizeLinear", values, step, zero)
+        return self.node(
+            "MatMulIntegerToFloat", rounded, levels.T, step, scales, zero, "", biases, domain=_FUSED
+        )
 
     def residual(self, values: str, skipped: str, block: Any) -> Any:
         # The fused SkipLayerNormalization takes nine times as long as these two.
@@ -94,8 +121,8 @@ class _Graph:
         )
 
     def saved(self, result: str) -> bytes:
-        inputs = [helper.make_tensor_value_info("ids", TensorProto.INT64, ["tokens"])]
-        outputs = [helper.make_tensor_value_info(result, TensorProto.FLOAT, ["outputs and marks"])]
+        inputs = [helper.make_tensor_value_info("ids", TensorProto.INT64, ["posts", "tokens"])]
+        outputs = [helper.make_tensor_value_info(result, TensorProto.FLOAT, ["posts", "outputs and marks"])]
         graph = helper.make_graph(self._nodes, "tagger", inputs, outputs, self._constants)
         opsets = [helper.make_opsetid("", _OPSET), helper.make_opsetid(_FUSED, 1)]
         content: bytes = helper.make_model(

@@ -11,7 +11,6 @@ from tactful.categories import CATEGORIES
 from tactful.data.corpora import are_among
 from tactful.languages import language_index
 from tactful.learn.calibration import fit_calibration, fit_weights, pick_thresholds
-from tactful.learn.cascade.export import exported
 from tactful.learn.cascade.teaching import fit_student, student_lessons
 from tactful.learn.fitted import Fitted
 from tactful.learn.folds import NO_FOLD
@@ -53,11 +52,11 @@ def fit_cascade(rows: pl.DataFrame, recipe: Recipe, settings: CascadeSettings, w
         lessons = _without_repeats(
             student_lessons(rows.filter(pl.col("fold") != fold), settings, part), rows, fold
         )
-        encoders[fold] = exported(fit_student(lessons, recipe, settings, part))
+        encoders[fold] = fit_student(lessons, recipe, settings, part)
     encoder = encoders[folds[0]]
     if len(folds) > 1:
         lessons = student_lessons(rows, settings, workshop)
-        encoder = exported(fit_student(lessons, recipe, settings, workshop))
+        encoder = fit_student(lessons, recipe, settings, workshop)
     return _assembled(rows, lessons, encoders, encoder, recipe, settings, workshop)
 
 

@@ -1,5 +1,7 @@
 """Fine-tuning an encoder to tell a post's label, its categories and its offending words, all at once."""
 
+from collections.abc import Callable
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -12,11 +14,12 @@ import torch
 import transformers
 from numpy.typing import NDArray
 from tokenizers import Tokenizer
-from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy, pad
 
 from tactful.categories import CATEGORIES
 from tactful.errors import RecipeError
 from tactful.languages import language_code
+from tactful.learn.cascade.losses import Truths
+from tactful.learn.cascade.narrowing import narrow, resize
 from tactful.learn.cascade.vocabulary import Vocabulary, fitted_vocabulary
 from tactful.learn.descent import Descent, Plan, warmed_rate
 from tactful.learn.encoder import freeze, open_for_training
@@ -26,12 +29,12 @@ from tactful.learn.task import Task
 from tactful.learn.workshop import Workshop
 from tactful.recipes.learners import TaggerSettings
 from tactful.scorers.cascade.tokens import NO_WORD, token_words
-from tactful.scorers.classifiers.batches import Rows, Sequences, all_logits, bfloat16_where_native, device
+from tactful.scorers.classifiers.batches import Sequences, all_logits, bfloat16_where_native, device
 from tactful.text.normalize import normalized_each, normalized_words
 
 # Their layers are laid out alike, as the export expects.
 _FAMILIES = ("bert", "camembert", "roberta", "xlm-roberta")
-_WARMUP, _CATEGORY_WEIGHT, _MARK_WEIGHT, _PEAK_WEIGHT = 0.06, 0.4, 0.08, 0.1
+_WARMUP, _OBSERVED_TEXTS = 0.06, 1000
 _NEVER = -1e4
 
 
@@ -57,6 +60,9 @@ class TaggerModule(torch.nn.Module):
         for layer in kept:
             layer.attention.self.dropout.p = 0.0
         freeze(self.model, settings.model, settings.frozen_layers, embeddings=True)
+        #: The layers that learn, if they are wider than `inner_width`.
+        is_wider = config.intermediate_size > (settings.inner_width or config.intermediate_size)
+        self.narrowed: list[Any] = kept[settings.frozen_layers :] if is_wider else []
         self.outputs = outputs
         self.head = torch.nn.Linear(config.hidden_size, 2 * outputs + 1)
         torch.nn.init.normal_(self.head.weight, std=0.02)
@@ -88,14 +94,30 @@ class Tagger:
     module: TaggerModule
     vocabulary: Vocabulary
 
-    def tokens(self, encodings: list[Any]) -> Sequences:
+    def tokens(self, normalized: list[str]) -> Sequences:
+        encodings = self.vocabulary.tokenizer.encode_batch_fast(normalized)
         padding = self.module.model.config.pad_token_id or 0
         return Sequences([self.vocabulary.sources[encoding.ids].tolist() for encoding in encodings], padding)
 
     def logits(self, normalized: list[str]) -> NDArray[np.float32]:
-        tokens = self.tokens(self.vocabulary.tokenizer.encode_batch_fast(normalized))
         with bfloat16_where_native(), int8_where_faster(self.settings.int8):
-            return all_logits(self.module.to(device()).eval(), tokens, self.module.outputs)
+            return all_logits(self.module.to(device()).eval(), self.tokens(normalized), self.module.outputs)
+
+    def observe(
+        self, normalized: list[str], linears: list[Any], note: Callable[[Any, torch.Tensor], None]
+    ) -> None:
+        """Read a sample of the texts. `note` is given each of the `linears`, and a row for each token."""
+        by_length: dict[int, list[list[int]]] = {}
+        sample = normalized[:: len(normalized) // _OBSERVED_TEXTS + 1]
+        for encoding in self.vocabulary.tokenizer.encode_batch_fast(sample):
+            by_length.setdefault(len(encoding), []).append(self.vocabulary.sources[encoding.ids].tolist())
+        with ExitStack() as hooks, torch.no_grad():
+            for linear in linears:
+                hooks.enter_context(
+                    linear.register_forward_pre_hook(lambda own, given: note(own, given[0].flatten(0, 1)))
+                )
+            for ids in by_length.values():  # So that there is no padding.
+                self.module.to(device()).eval().model(input_ids=torch.tensor(ids, device=device()))
 
     def saved(self) -> dict[str, bytes]:
         learnt = {
@@ -114,6 +136,8 @@ class Tagger:
         learnt = safetensors.torch.load(files["weights"])
         vocabulary = Vocabulary(Tokenizer.from_buffer(files["tokenizer"]), learnt.pop("sources").numpy())
         module = TaggerModule(settings, len(learnt["head.bias"]) // 2)
+        for layer in module.narrowed:
+            resize(layer, settings.inner_width or 0)
         module.load_state_dict(learnt, strict=False)
         return cls(settings, module, vocabulary)
 
@@ -126,7 +150,10 @@ def _untrained(settings: TaggerSettings, texts: list[str], outputs: int, seed: i
     module = TaggerModule(settings, outputs)
     vocabulary.tokenizer.no_padding()
     vocabulary.tokenizer.enable_truncation(min(settings.max_tokens, len(module.places)))
-    return Tagger(settings, module, vocabulary)
+    tagger = Tagger(settings, module, vocabulary)
+    if settings.inner_width and module.narrowed:
+        narrow(module.narrowed, settings.inner_width, partial(tagger.observe, texts))
+    return tagger
 
 
 def fit_tagger(
@@ -162,11 +189,7 @@ def fit_tagger(
     )
     rate = partial(warmed_rate, settings.rate, _WARMUP, True)
     plan = Plan(1, settings.batch, rate, max_norm=1.0, allows_int8=settings.int8)
-    descent = _Tagging(
-        tagger.module, tagger.tokens(vocabulary.tokenizer.encode_batch_fast(texts)), task, plan
-    )
-    descent.shares, descent.categories, descent.marks = shares, categories, marks
-    descent.run()
+    Descent(tagger.module, tagger.tokens(texts), task, plan, Truths(shares, categories, marks).losses).run()
     return tagger
 
 
@@ -177,33 +200,3 @@ def _marks(encoding: Any, normalized: str, text: str, spans: list[list[int]], la
     ]
     words = token_words(encoding, normalized)
     return (np.array([*is_marked, False])[words] & (words != NO_WORD)).astype(np.float32)
-
-
-class _Tagging(Descent):
-    shares: NDArray[np.float32]
-    categories: NDArray[np.float32]  # NaN where unknown.
-    marks: dict[int, NDArray[np.float32]]  # For each token of the rows whose offending words are known.
-
-    def _summed_loss(self, logits: torch.Tensor, rows: Rows) -> torch.Tensor:
-        shares, categories, weights = (
-            torch.from_numpy(values[rows]).to(device())
-            for values in (self.shares, self.categories, self.task.weights)
-        )
-        sizes = [shares.shape[1] - 1, categories.shape[1]]
-        odds, category_odds, marks = torch.split(logits, [*sizes, logits.shape[1] - sum(sizes)], dim=1)
-        offence = 1 - shares[:, 0]
-        losses = cross_entropy(pad(odds, (1, 0)), shares, reduction="none")
-        of_categories = _binary_losses(category_odds, categories.nan_to_num()) * ~categories.isnan()
-        losses = losses + _CATEGORY_WEIGHT * offence * of_categories.sum(dim=1)
-
-        # Where nobody marked the words, the worst of them should be as offensive as the post.
-        of_marks = _PEAK_WEIGHT * _binary_losses(marks.amax(dim=1), offence)
-        for place, row in enumerate(rows.tolist()):
-            if row in self.marks:
-                truth = torch.from_numpy(self.marks[row]).to(device())
-                of_marks[place] = _MARK_WEIGHT * _binary_losses(marks[place, : len(truth)], truth).sum()
-        return (losses + of_marks) @ weights
-
-
-def _binary_losses(logits: torch.Tensor, truth: torch.Tensor) -> torch.Tensor:
-    return binary_cross_entropy_with_logits(logits, truth, reduction="none")

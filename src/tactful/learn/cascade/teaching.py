@@ -12,7 +12,9 @@ from tactful.categories import CATEGORIES
 from tactful.data.written import IS_WRITTEN
 from tactful.errors import RecipeError
 from tactful.learn.cascade.english import english_probabilities
+from tactful.learn.cascade.export import exported
 from tactful.learn.cascade.tagger import Tagger, fit_tagger
+from tactful.learn.cascade.windows import window_lessons
 from tactful.learn.lessons import IS_TEACHABLE, Floats, asked, is_labelled, taught
 from tactful.learn.store import key_of, stamps
 from tactful.learn.variants import with_variants
@@ -20,6 +22,7 @@ from tactful.learn.workshop import Workshop
 from tactful.recipes.learners import CascadeSettings, TaggerSettings
 from tactful.recipes.schema import Recipe
 from tactful.scorers.base import from_log_odds
+from tactful.scorers.cascade.encoder import OnnxEncoder
 
 # Below this toxicity, the English teacher's categories are too small to compare with it.
 _TOXIC_FROM = 0.3
@@ -38,7 +41,7 @@ def student_lessons(rows: pl.DataFrame, settings: CascadeSettings, workshop: Wor
 
 def fit_student(
     lessons: pl.DataFrame, recipe: Recipe, settings: CascadeSettings, workshop: Workshop
-) -> Tagger:
+) -> OnnxEncoder:
     # A word put in at random makes no sentence, and the encoder reads sentences.
     variants = [
         replace(use, share=use.share * settings.variant_share)
@@ -48,14 +51,15 @@ def fit_student(
     finishing = settings.finishing
     is_late = lessons["corpus"].is_in(finishing.corpora if finishing else ()).fill_null(False)
     first = with_variants(lessons.filter(~is_late), variants, workshop.seed)
-    begun = _tagger(settings.encoder, first, workshop.titled("encoder"))
-    if finishing is None or not is_late.any():
-        return begun[0]
-    revised = first.sample(fraction=finishing.revised_share, seed=workshop.seed)
-    late = pl.concat([lessons.filter(is_late), revised], how="vertical_relaxed")
-    return _tagger(replace(settings.encoder, rate=finishing.rate), late, workshop.titled("finishing"), begun)[
-        0
-    ]
+    windows = window_lessons(lessons.filter(~is_late), settings.window, settings.window_share, workshop.seed)
+    first = pl.concat([first, windows], how="diagonal_relaxed")
+    tagger, key = _tagger(settings.encoder, first, workshop.titled("encoder"))
+    if finishing and is_late.any():
+        revised = first.sample(fraction=finishing.revised_share, seed=workshop.seed)
+        late = pl.concat([lessons.filter(is_late), revised], how="vertical_relaxed")
+        slower = replace(settings.encoder, rate=finishing.rate)
+        tagger, _ = _tagger(slower, late, workshop.titled("finishing"), (tagger, key))
+    return exported(tagger, workshop.normalized(first["text"]))
 
 
 def drawn(rows: pl.DataFrame, settings: TaggerSettings, seed: int) -> pl.DataFrame:

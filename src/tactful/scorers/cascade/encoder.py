@@ -1,13 +1,14 @@
 """The compact encoder, on ONNX Runtime.
 
-Each text is run alone. Activations are rounded with a scale taken from all that is in one run, so in a batch
-a post's score would depend on its batch-mates. Threads each take whole texts instead.
+A batch holds texts of one length. Padding would change the order of sums, which rounding to 8 bits magnifies,
+and so a post's score would depend on its batch-mates.
 """
 
 import os
 import threading
-from collections.abc import Sequence
-from functools import reduce
+from collections.abc import Iterable, Sequence
+from functools import cached_property, reduce
+from itertools import chain, groupby
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,9 +19,12 @@ from tactful.scorers.cascade.tokens import NO_WORD, token_words
 from tactful.threads import thread_map, usable_threads
 
 Floats = NDArray[np.float32]
+Ids = tuple[int, ...]
 
 _OPENING = threading.Lock()
 _OVERLAP_TOKENS = 4
+# A batch should stay in the processor's cache.
+_BATCH_TOKENS = 256
 
 
 class Tagged(NamedTuple):
@@ -39,7 +43,17 @@ class OnnxEncoder:
         return type(self), (self.graph, self.tokenizer, self.outputs)
 
     def tag(self, normalized: Sequence[str], threads: int | None = None) -> list[Tagged]:
-        return thread_map(self._tag, normalized, min(threads or usable_threads(), len(normalized)))
+        runs = [[tuple(run.ids) for run in self._runs(text)] for text in normalized]
+        batches = self._batches(dict.fromkeys(chain.from_iterable(runs))) if runs else []
+        rows = thread_map(self._run, batches, min(threads or usable_threads(), len(batches)))
+        said = dict(zip(chain.from_iterable(batches), chain.from_iterable(rows), strict=True))
+        return [
+            Tagged(
+                reduce(np.maximum, (said[ids][: self.outputs] for ids in own)),
+                [said[ids][self.outputs :] for ids in own],
+            )
+            for own in runs
+        ]
 
     def stacked(self, tagged: Sequence[Tagged]) -> NDArray[np.float64]:
         """A row of outputs for each text."""
@@ -53,11 +67,22 @@ class OnnxEncoder:
             np.maximum.at(marks, words[words != NO_WORD], own[words != NO_WORD])
         return marks
 
-    def _tag(self, normalized: str) -> Tagged:
-        session = self._open()[0]
-        said = [session.run(None, {"ids": np.array(run.ids, np.int64)})[0] for run in self._runs(normalized)]
-        highest = reduce(np.maximum, (outputs[: self.outputs] for outputs in said))
-        return Tagged(highest, [outputs[self.outputs :] for outputs in said])
+    def _batches(self, runs: Iterable[Ids]) -> list[list[Ids]]:
+        batches = []
+        for length, group in groupby(sorted(runs, key=len, reverse=True), key=len):
+            own, size = list(group), max(_BATCH_TOKENS // length, 1) if self._takes_batches else 1
+            batches += [own[start : start + size] for start in range(0, len(own), size)]
+        return batches
+
+    def _run(self, batch: list[Ids]) -> Floats:
+        ids = np.array(batch if self._takes_batches else batch[0], np.int64)
+        said: Floats = self._open()[0].run(None, {"ids": ids})[0].reshape(len(batch), -1)
+        return said
+
+    @cached_property
+    def _takes_batches(self) -> bool:
+        """The graphs of format 2 take one text."""
+        return len(self._open()[0].get_inputs()[0].shape) == 2
 
     def _runs(self, normalized: str) -> list[Any]:
         encoding = self._open()[1].encode(normalized)

@@ -9,10 +9,8 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from tactful.scorers.base import softmax
+from tactful.scorers.base import Rows, softmax
 from tactful.scorers.classifiers.base import Probabilities
-
-Rows = NDArray[np.intp]
 
 _SCORED_TOKENS = 4096
 

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import numpy as np
 import torch
 
-from tactful.scorers.classifiers.batches import Rows, Sequences
+from tactful.scorers.base import Rows
+from tactful.scorers.classifiers.batches import Sequences
 from tactful.scorers.classifiers.features import FIRST_WORD, UNKNOWN_WORD, Matrix
 
 _LONGEST_WORD = 20
