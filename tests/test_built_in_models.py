@@ -7,12 +7,13 @@ import polars as pl
 import pytest
 
 import tactful
-from tactful.data.corpora import load_corpus
+from tactful.data.corpora import TrainingCorpora, are_among, load_corpus
 from tactful.learn.audit import OFFICIAL
 from tactful.metrics import confusion_matrix, macro_f1
 from tactful.recipes import load_recipe
 from tactful.recipes.schema import Recipe
 
+CASES = pl.read_ndjson(Path(__file__).with_name("behaviour.jsonl"))
 INSULTS = {
     "ar": ("والله انك حقير", "حقير"),
     "da": ("Han er da en komplet idiot", "idiot"),
@@ -160,9 +161,15 @@ def test_repeats_of_a_harmless_word_hide_no_insult(default, repeats):
 
 
 def test_the_cases_that_users_report_of_other_tools(built_in):
-    cases = pl.read_ndjson(Path(__file__).with_name("behaviour.jsonl"))
-    right = (built_in.judge(cases["text"]).choices > 0) == cases["offensive"].to_numpy()
+    right = (built_in.judge(CASES["text"]).choices > 0) == CASES["offensive"].to_numpy()
     assert right.sum() >= {"default": 48, "fast": 43}[built_in.manifest.name]
+
+
+def test_no_case_is_trained_on(data):
+    corpora = TrainingCorpora(data)
+    names = {use.name for model in ("default", "fast") for use in load_recipe(model).corpora}
+    texts = pl.concat(corpora.load(name)["text"] for name in names)
+    assert texts.filter(are_among(texts, CASES["text"])).to_list() == []
 
 
 def test_the_models_are_small():

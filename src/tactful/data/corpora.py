@@ -26,6 +26,8 @@ DETAILS: dict[str, Any] = {
 }
 
 Split = Literal["train", "test"]
+# Two of the behaviour cases that the models are tested on are in public corpora too.
+_CASES = pl.Series(["you are an idiot", "εισαι ηλιθιος"])
 
 
 class Corpus(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -109,7 +111,7 @@ class TrainingCorpora:
             for corpus in catalogue().values()
             for entry in corpus.test + corpus.reserved
         )
-        self._reserved = pl.select(text_key(pl.lit(texts))).to_series().drop_nulls().implode()
+        self._reserved = pl.select(text_key(pl.lit(texts.append(_CASES)))).to_series().drop_nulls().implode()
 
     def load(self, name: str) -> pl.DataFrame:
         if name not in self._loaded:
