@@ -90,8 +90,12 @@ class Detector:
         self.check_categories(categories)
         results = self.judge(
             table[column], language=language, threshold=threshold, spans=spans, categories=categories
-        ).columns(names, categories)
-        annotated: Frame = table.hstack(results) if hasattr(table, "hstack") else _assign(table, results)
+        )
+        annotated: Frame = (
+            table.hstack(results.columns(names, categories))
+            if hasattr(table, "hstack")
+            else table.assign(**results.pandas_columns(names, categories))
+        )
         return annotated
 
     def check_categories(self, are_wanted: bool) -> None:
@@ -160,19 +164,6 @@ def choose_labels(
     is_flagged = offence_scores(probabilities) >= np.float32(thresholds)
     choices: NDArray[np.intp] = is_flagged * (1 + probabilities[:, 1:].argmax(axis=1))
     return choices
-
-
-def _assign(frame: Any, results: Any) -> Any:
-    """Add Polars columns to a pandas frame, by position and without needing PyArrow."""
-    import pandas as pd
-
-    dtypes = {"Boolean": "boolean", "Float32": "float32", "String": "string"}
-    columns = {}
-    for column in results:
-        dtype = dtypes.get(str(column.dtype), object)
-        values = column.to_numpy() if dtype == "float32" else column.to_list()
-        columns[column.name] = pd.Series(values, dtype=dtype).array
-    return frame.assign(**columns)
 
 
 def load(

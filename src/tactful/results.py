@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,33 +52,33 @@ class Results:
     categories: Mapping[str, NDArray[np.float32]]
 
     def verdicts(self) -> list[Verdict]:
-        spans: dict[int, list[Span]] = {}
-        for row, start, end in () if self.spans is None else self.spans.tolist():
-            spans.setdefault(row, []).append((start, end))
-        categories = {name: scores.tolist() for name, scores in self.categories.items()}
-        arrays = self.choices, self.scores, self.languages, self.statuses
-        verdicts = []
-        for row, (choice, score, language, status) in enumerate(
-            zip(*(array.tolist() for array in arrays), strict=True)
-        ):
-            is_read = language != NONE
-            has_label = self.reports_label and is_read
-            verdicts.append(
-                Verdict(
-                    None if choice == NONE else choice > 0,
-                    score if is_read else None,
-                    LANGUAGES[language] if is_read else None,
-                    STATUSES[status],
-                    {name: scores[row] for name, scores in categories.items()} if is_read else {},
-                    spans.get(row, []),
-                    self.model,
-                    self.labels[choice] if has_label and choice != NONE else None,
-                    dict(zip(self.labels, self.probabilities[row].tolist(), strict=True))
-                    if has_label
-                    else {},
-                )
+        # Field by field, which leaves Python the least to do for each post.
+        is_read, count = self.languages != NONE, len(self.scores)
+        labels = self.labels if self.reports_label else [None] * len(self.labels)
+        probabilities = (
+            dict(zip(self.labels, self.probabilities.T, strict=True)) if self.reports_label else {}
+        )
+        return list(
+            map(
+                Verdict,
+                _picked([index > 0 for index in range(len(labels))], self.choices),
+                np.where(is_read, self.scores, np.array(None)).tolist(),
+                _picked(LANGUAGES, self.languages),
+                _picked(STATUSES, self.statuses),
+                _by_post(self.categories, is_read),
+                self.span_lists(tuple),
+                [self.model] * count,
+                _picked(labels, self.choices),
+                _by_post(probabilities, is_read),
             )
-        return verdicts
+        )
+
+    def span_lists(self, pair: Callable[[list[int]], Any]) -> list[Any]:
+        """A list for each post, of what `pair` makes of each start and end."""
+        lists: list[Any] = [[] for _ in range(len(self.scores))]
+        for row, *span in () if self.spans is None else self.spans.tolist():
+            lists[row].append(pair(span))
+        return lists
 
     def columns(self, taken: Collection[Any] = (), categories: bool = False) -> pl.DataFrame:
         """The result columns, under names that are not `taken`."""
@@ -101,6 +101,36 @@ class Results:
         if self.spans is not None:
             columns["spans"] = _span_column(self.spans, self.languages == NONE)
         return pl.DataFrame({_free_name(name, taken): column for name, column in columns.items()})
+
+    def pandas_columns(self, taken: Collection[Any], categories: bool) -> dict[str, Any]:
+        """The same as pandas arrays, which have no index to be aligned by."""
+        import pandas as pd
+
+        dtypes = {"Boolean": pd.BooleanDtype(), "String": pd.StringDtype()}
+        columns = {
+            column.name: dtype.__from_arrow__(column.to_arrow())
+            if (dtype := dtypes.get(str(column.dtype)))
+            else column.to_numpy()
+            for column in replace(self, spans=None).columns(taken, categories)
+        }
+        if self.spans is not None:
+            lists = np.fromiter(self.span_lists(list), object, len(self.scores))
+            columns[_free_name("spans", taken)] = np.where(self.languages == NONE, np.array(None), lists)
+        return columns
+
+
+def _picked(values: Sequence[Any], indices: NDArray[Any]) -> Iterator[Any]:
+    return map([*values, None].__getitem__, indices.tolist())  # NONE counts from the end.
+
+
+def _by_post(columns: Mapping[str, NDArray[Any]], is_read: NDArray[np.bool_]) -> list[dict[str, float]]:
+    if not columns:
+        return [{} for _ in range(len(is_read))]
+    rows = zip(*(column.tolist() for column in columns.values()), strict=True)
+    return [
+        dict(zip(columns, row, strict=True)) if read else {}
+        for row, read in zip(rows, is_read.tolist(), strict=True)
+    ]
 
 
 def pick(values: Sequence[Any], indices: NDArray[Any]) -> pl.Series:

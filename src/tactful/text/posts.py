@@ -24,6 +24,7 @@ T = TypeVar("T")
 
 #: The longest post that is read, in bytes of UTF-8.
 MAX_POST_BYTES = 1_000_000
+_ALWAYS_FITS = MAX_POST_BYTES // 4
 
 # A batch should stay in the processor's cache, but a call to Polars costs as much as a hundred posts.
 _LIST_BATCH, _COLUMN_BATCH = 1024, 4096
@@ -109,7 +110,7 @@ def _blocks(posts: Posts, start: int) -> Iterator[tuple[Block, slice]]:
         total, longest = int(lengths.sum()), int(lengths.max())
 
     rows = slice(start, start + len(posts))
-    may_be_too_long = longest > MAX_POST_BYTES // 4
+    may_be_too_long = longest > _ALWAYS_FITS
     if len(posts) > 1 and (may_be_too_long or total > _BLOCK_UNITS):
         half = len(posts) // 2
         yield from _blocks(posts[:half], start)
@@ -126,4 +127,7 @@ def _blocks(posts: Posts, start: int) -> Iterator[tuple[Block, slice]]:
 
 
 def is_too_long(post: str) -> bool:
-    return len(post) > MAX_POST_BYTES or len(post.encode("utf-8", "surrogatepass")) > MAX_POST_BYTES
+    return (
+        len(post) > _ALWAYS_FITS
+        and len(post[: MAX_POST_BYTES + 1].encode("utf-8", "surrogatepass")) > MAX_POST_BYTES
+    )

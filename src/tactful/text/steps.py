@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any, NamedTuple, Protocol, overload
 
 from tactful.errors import RecipeError
@@ -72,8 +73,13 @@ def rewrite_posts(names: Sequence[str], posts: Posts, language: str | None = Non
     if not names:
         return posts
     texts = list(map(as_text, posts))
-    rewritten = iter(rewrite_texts(names, [text for text in texts if not is_too_long(text)], language))
-    return [text if is_too_long(text) else next(rewritten) for text in texts]
+    too_long = {row: texts[row] for row in compress(range(len(texts)), map(is_too_long, texts))}
+    for row in too_long:
+        texts[row] = ""
+    texts = rewrite_texts(names, texts, language)
+    for row, text in too_long.items():
+        texts[row] = text
+    return texts
 
 
 def rewrite_texts(names: Sequence[str], texts: Iterable[str], language: str | None = None) -> list[str]:
