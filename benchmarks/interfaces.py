@@ -1,22 +1,25 @@
-"""Time a model through each interface and on each kind of input, beside the Python list call.
+"""Time each feature through each interface and on each kind of input, beside the list call or a peer.
 
-Usage: python benchmarks/interfaces.py DATA {default,fast}
+Usage: python benchmarks/interfaces.py DATA {default,fast} [PART...]
 
-The posts are training and unlabelled text, to which no speed was tuned. A command's time holds its start-up.
+The parts are calls, inputs, files, learning and start-up. The posts are training and unlabelled text, to
+which no speed was tuned. A call that takes over three times as long as the list's is profiled.
 """
 
-import json
-import subprocess
+import cProfile
+import pstats
 import sys
 import tempfile
 import urllib.request
 from functools import partial
 from pathlib import Path
 
+import commands
+import msgspec
 import pandas as pd
 import polars as pl
 from server_speed import serving
-from timing import median_seconds
+from timing import show
 
 import tactful
 from tactful.data.corpora import load_corpus
@@ -28,57 +31,62 @@ SOURCES = {
     "en": "olid",
     "tr": "offenseval-tr",
 }
-POSTS = {"default": 3000, "fast": 100_000}
-POSTS_A_REQUEST, LONG_BYTES = 1000, 20_000
+POSTS, FILE_ROWS = {"default": 3000, "fast": 100_000}, {"default": 6000, "fast": 1_000_000}
+ROUNDS = {"default": 1, "fast": 5}
+POSTS_A_REQUEST, LONG_BYTES, LABELLED_ROWS = 1000, 20_000, 8000
+DETAILS = {"": {}, ", categories": {"categories": True}, ", spans": {"spans": True}}
+LISTED = ["noob", "free money", "crypto*", "taber", "χαζός", "aptal*", "سخيف"]
 
 
-def command(*arguments):
-    return partial(subprocess.run, [sys.executable, *map(str, arguments)], check=True, capture_output=True)
-
-
-def show(title, jobs, counts=None, rounds=1):
-    """Each job beside the first."""
-    print(f"\n{title}")
-    seconds = median_seconds(jobs, rounds)
-    costs = {name: time / (counts[name] if counts else 1) for name, time in seconds.items()}
-    for name, cost in costs.items():
-        figure = f"{1 / cost:>12,.0f} posts/s" if counts else f"{cost:>8.2f} s"
-        print(f"  {name:<28}{figure}{cost / next(iter(costs.values())):>8.1f} x the time", flush=True)
-
-
-def over_http(url, texts):
+def over_http(url, texts, **options):
     for start in range(0, len(texts), POSTS_A_REQUEST):
-        body = json.dumps({"texts": texts[start : start + POSTS_A_REQUEST]}).encode()
+        body = msgspec.json.encode({"texts": texts[start : start + POSTS_A_REQUEST], **options})
         urllib.request.urlopen(f"{url}/v1/score", body).read()
 
 
-def interfaces(detector, model, texts, folder):
-    frame, few = pl.DataFrame({"text": texts}), texts[:1000]
-    jobs = {
-        "a list": partial(detector.score, texts),
-        "Polars": partial(detector.annotate, frame),
-        "pandas": partial(detector.annotate, pd.DataFrame({"text": texts})),
-        "Polars, categories": partial(detector.annotate, frame, categories=True),
-        "Polars, spans": partial(detector.annotate, frame, spans=True),
-        "a list, with a word list": partial(tactful.load(model, block=["noob"]).score, texts),
-    }
+def as_served(detector, texts, **options):
+    """What the server does with those requests, without a socket."""
+    for start in range(0, len(texts), POSTS_A_REQUEST):
+        posts = msgspec.json.decode(msgspec.json.encode(texts[start : start + POSTS_A_REQUEST]))
+        msgspec.json.encode(detector.judge(posts, **options).verdicts())
+
+
+def in_process(load, texts):
+    detector, few = load(), texts[:1000]
+    frames = {"Polars": pl.DataFrame({"text": texts}), "pandas": pd.DataFrame({"text": texts})}
+    jobs = {"a list": partial(detector.score, texts)}
+    for details, options in DETAILS.items():
+        jobs |= {name + details: partial(detector.annotate, own, **options) for name, own in frames.items()}
+    jobs["a list, with a word list"] = partial(load(block=LISTED).score, texts)
+    jobs["normalize, a list"] = partial(tactful.normalize, texts)
     singly = {
         "score, one a call": lambda: [detector.score([text]) for text in few],
         "check, one a call": lambda: [detector.check(text) for text in few],
     }
-    for suffix, write in (
-        ("csv", frame.write_csv),
-        ("jsonl", frame.write_ndjson),
-        ("parquet", frame.write_parquet),
-    ):
-        write(path := folder / f"posts.{suffix}")
-        jobs[f"score, {suffix}"] = command(
-            "-m", "tactful", "score", path, "-o", folder / f"out.{suffix}", "--model", model
-        )
+    return jobs | singly, dict.fromkeys(jobs, len(texts)) | dict.fromkeys(singly, len(few))
+
+
+def calls(model, texts):
+    jobs, counts = in_process(partial(tactful.load, model), texts)
+    # The profiler sees one thread.
+    on_one_thread = in_process(partial(tactful.load, model, threads=1), texts)[0]
     with serving(model) as (_, url):
-        jobs["HTTP, 1,000 a request"] = partial(over_http, url, texts)
-        counts = dict.fromkeys(jobs, len(texts)) | dict.fromkeys(singly, len(few))
-        show(f"Interfaces, {len(texts):,} posts", jobs | singly, counts)
+        for details, options in DETAILS.items():
+            name = f"HTTP, 1,000 a request{details}"
+            jobs[name], counts[name] = partial(over_http, url, texts, **options), len(texts)
+            on_one_thread[name] = partial(as_served, tactful.load(model, threads=1), texts, **options)
+        ratios = show(f"Calls, {len(texts):,} posts", jobs, counts, ROUNDS[model])
+    for name in (name for name, ratio in ratios.items() if ratio > 3):
+        print(f"  profile of {name}: {profiled(on_one_thread[name])}")
+
+
+def profiled(job):
+    """Compiled code counts as the `__call__` that enters it."""
+    with cProfile.Profile() as profile:
+        job()
+    own = {f"{Path(place[0]).stem}.{place[2]}": row[2] for place, row in pstats.Stats(profile).stats.items()}
+    total = pstats.Stats(profile).total_tt
+    return ", ".join(f"{name} {own[name] / total:.0%}" for name in sorted(own, key=own.get)[:-6:-1])
 
 
 def inputs(detector, data, texts, pools):
@@ -93,29 +101,33 @@ def inputs(detector, data, texts, pools):
         ],
     }
     jobs = {name: partial(detector.score, own) for name, own in kinds.items()}
-    show("Inputs", jobs, {name: len(own) for name, own in kinds.items()})
+    show("Inputs", jobs, {name: len(own) for name, own in kinds.items()}, ROUNDS[detector.manifest.name])
 
 
-def main(data, model):
+def main(data, model, *parts):
     detector, data = tactful.load(model), Path(data)
     pools = {
         language: load_corpus(data, name)["text"].unique(maintain_order=True)
         for language, name in SOURCES.items()
     }
-    everything = pl.concat(pools.values())
-    texts = everything.sample(min(POSTS[model], len(everything)), shuffle=True, seed=0).to_list()
+    everything = pl.concat(pools.values()).sample(fraction=1, shuffle=True, seed=0)
+    texts = everything.head(POSTS[model]).to_list()
+    rows = (
+        pl.concat([everything] * (FILE_ROWS[model] // len(everything) + 1)).head(FILE_ROWS[model]).to_list()
+    )
+    labelled = load_corpus(data, "offenseval-tr").select("text", label="offensive").head(LABELLED_ROWS)
     print(detector.model)
     with tempfile.TemporaryDirectory() as scratch:
-        interfaces(detector, model, texts, Path(scratch))
-    inputs(detector, data, texts, pools)
-    cold = {
-        "alt-profanity-check": command(
-            "-c", "import profanity_check; profanity_check.predict(['you moron'])"
-        ),
-        "tactful check": command("-m", "tactful", "check", "you moron", "--model", model),
-        "tactful --help": command("-m", "tactful", "--help"),
-    }
-    show("A cold process", cold, rounds=3)
+        folder = Path(scratch)
+        timings = {
+            "calls": lambda: calls(model, texts),
+            "inputs": lambda: inputs(detector, data, texts, pools),
+            "files": lambda: (commands.files(detector, model, rows, folder), commands.normalizing(folder)),
+            "learning": lambda: commands.learning(model, labelled, folder),
+            "start-up": lambda: commands.start_up(model),
+        }
+        for part in parts or timings:
+            timings[part]()
 
 
 if __name__ == "__main__":
