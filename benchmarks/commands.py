@@ -87,9 +87,7 @@ def learning(model, labelled, folder):
             "scikit-learn, five folds": python(
                 "-c", f"{SCIKIT_LEARN}model_selection.cross_val_predict(model, texts, labels)", path
             ),
-            "compare ngram and tac-char": partial(
-                uncached, "TACTFUL_CACHE", "compare", path, "-r", "ngram", "-r", "tac-char"
-            ),
+            "compare -r ngram": partial(uncached, "TACTFUL_CACHE", "compare", path, "-r", "ngram"),
         }
         show(f"Learning from {len(rows):,} rows", jobs)
 

@@ -95,7 +95,7 @@ def evaluate(
 
             page.write(evaluation_page(title, judged, wrong, categories))
     if figures.get("unsupported"):
-        notify(f"unsupported language in {figures['unsupported']:,} rows; unflagged ones count as clean")
+        notify(f"rows in an unsupported language: {figures['unsupported']:,}; unflagged ones count as clean")
     if json:
         print_json(figures)
         return

@@ -17,7 +17,10 @@ def fit_features(ngrams: Sequence[Ngrams], vectors: Vectors | None, task: Task) 
     fitted = [fit_bag(settings, task.texts) for settings in ngrams]
     features = Features([bag for bag, _ in fitted], word_vectors(vectors, task) if vectors else None)
     if not features.width:
-        raise InputError("the recipe's steps and n-grams leave nothing of the training rows to learn from")
+        raise InputError(
+            f"{task.title}: the recipe's steps and n-grams leave nothing of the training rows to learn from;"
+            " it may be for another language"
+        )
     matrices = [matrix for _, matrix in fitted]
     if features.vectors:
         matrices.append(features.vectors.matrix(task.texts))
