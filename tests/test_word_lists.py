@@ -7,6 +7,7 @@ import pytest
 from servers import serving
 
 import tactful
+from tactful.text.sieve import Sieve
 
 
 @pytest.fixture(scope="module")
@@ -104,3 +105,9 @@ def test_an_allowed_word_counts_for_no_category():
         tactful.load(allow=["moron"]).judge(["moron", "hello moron", "you idiot"], categories=True).verdicts()
     )
     assert [verdict.categories["insult"] > 0.2 for verdict in verdicts] == [False, False, True]
+
+
+def test_the_sieve_keeps_each_post_with_a_phrase_and_few_others():
+    posts = ["a N00B.", "noobs", "", "crypto", "my cryptocoin", "free my money", "@noob", "encrypto", "money"]
+    suspects = Sieve(["noob", "crypto*", "free money"], "en").suspects(posts, threads=1)
+    assert suspects.tolist() == [True, False, False, True, True, True, False, False, True]
