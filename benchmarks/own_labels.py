@@ -1,9 +1,10 @@
 """Train on some labels in each way that a user can, and measure on others.
 
-Usage: python benchmarks/own_labels.py DATA {few,many}
+Usage: python benchmarks/own_labels.py DATA {few,mixed,greek}
 
 `few` takes 300 rows of L-HSAB, which no built-in model has seen, and measures on the rest.
-`many` takes the Greek training set, and measures on its test set.
+`mixed` takes 1,400 rows of each of the five training sets, and measures on 1,500 others of each.
+`greek` takes the Greek training set, and measures on its test set.
 """
 
 import json
@@ -13,9 +14,13 @@ import tempfile
 import time
 from pathlib import Path
 
+import polars as pl
+
 from tactful.data.corpora import are_among, load_corpus
+from tactful.learn.audit import OFFICIAL
 
 FEW = 300
+MIXED = [*OFFICIAL[:2], "olid", *OFFICIAL[3:]]
 
 
 def tactful(*arguments):
@@ -24,13 +29,19 @@ def tactful(*arguments):
 
 
 def main(data, kind):
+    ways = ["-r ngram", "--from default" if kind == "few" else "-r accurate"]
     if kind == "few":
         posts = load_corpus(Path(data), "lhsab", "test")
         train = posts.sample(FEW, seed=0)
-        test, ways = posts.filter(~are_among(posts["text"], train["text"])), ["-r ngram", "--from default"]
+        test = posts.filter(~are_among(posts["text"], train["text"]))
+    elif kind == "mixed":
+        corpora = [load_corpus(Path(data), name).sample(2900, shuffle=True, seed=0) for name in MIXED]
+        train, test = (
+            pl.concat(posts[part] for posts in corpora) for part in (slice(1400), slice(1400, None))
+        )
+        test = test.filter(~are_among(test["text"], train["text"]))
     else:
         train, test = (load_corpus(Path(data), "offenseval-el", split) for split in ("train", "test"))
-        ways = ["-r ngram", "-r accurate"]
     with tempfile.TemporaryDirectory() as scratch:
         paths = Path(scratch, "train.csv"), Path(scratch, "test.csv")
         for path, rows in zip(paths, (train, test), strict=True):
@@ -39,7 +50,8 @@ def main(data, kind):
         def f1(model):
             return 100 * json.loads(tactful("evaluate", paths[1], "--model", model, "--json"))["macro_f1"]
 
-        print(f"default, as it is: {f1('default'):.1f}")
+        if kind != "mixed":  # It has learnt from those rows.
+            print(f"default, as it is: {f1('default'):.1f}")
         for way in ways:
             start = time.perf_counter()
             tactful("train", paths[0], *way.split(), "-o", Path(scratch, "model"), "--overwrite")

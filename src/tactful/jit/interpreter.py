@@ -33,15 +33,15 @@ def viewed(value: Any) -> Any:
     if isinstance(value, np.generic):
         return value.item()
     if isinstance(value, type) and issubclass(value, np.integer):
-        return _cast(value)
+        return _cast(np.dtype(value))
     if isinstance(value, tuple) and hasattr(value, "_fields"):
         return type(value)(*map(viewed, value))
     return value
 
 
 @cache
-def _cast(kind: Any) -> Callable[[Any], Any]:
-    if not issubclass(kind, np.integer):
+def _cast(kind: np.dtype[Any]) -> Callable[[Any], Any]:
+    if not np.issubdtype(kind, np.integer):
         return lambda value: value
     least, mask = int(np.iinfo(kind).min), (1 << np.iinfo(kind).bits) - 1
     return lambda value: (value - least & mask) + least
@@ -49,7 +49,7 @@ def _cast(kind: Any) -> Callable[[Any], Any]:
 
 class _Array:
     def __init__(self, array: NDArray[Any]) -> None:
-        self._array, self._items, self._cast = array, array.data, _cast(array.dtype.type)
+        self._array, self._items, self._cast = array, array.data, _cast(array.dtype)
         self._has_rows = array.ndim > 1
 
     def __getitem__(self, index: Any) -> Any:

@@ -3,7 +3,7 @@
 A category's value is its probability given that the post offends, or null where nobody has said.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
@@ -25,6 +25,11 @@ def with_shares(rows: pl.DataFrame, label_count: int) -> pl.DataFrame:
     """All on its own label, or NaN for a row that has none."""
     choices = np.vstack([np.eye(label_count), np.full(label_count, np.nan)]).astype(np.float32)
     return rows.with_columns(shares=choices[rows["target"].to_numpy()])  # MISSING counts from the end.
+
+
+def reweighed(by_corpus: Mapping[str, float]) -> pl.Expr:
+    """Each row's weight, times its corpus's factor if that has one."""
+    return pl.col("weight") * pl.col("corpus").replace_strict(by_corpus, default=1.0, return_dtype=pl.Float64)
 
 
 def is_labelled(rows: pl.DataFrame) -> NDArray[np.bool_]:

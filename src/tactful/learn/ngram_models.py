@@ -12,6 +12,7 @@ from tactful.categories import CATEGORIES
 from tactful.languages import language_index
 from tactful.learn.fitted import Fitted
 from tactful.learn.folds import NO_FOLD
+from tactful.learn.lessons import reweighed
 from tactful.learn.needs import steps_before_scorer
 from tactful.learn.ngram import NgramLearner
 from tactful.learn.variants import with_variants
@@ -70,7 +71,8 @@ def with_category_head(
     names = tuple(name for name in CATEGORIES if rows[name].count())
     if not names:
         return scorer
-    rows = with_variants(rows, recipe.variants, workshop.seed).with_columns(pl.col("weight") * offence)
+    weight = reweighed({use.name: use.category_weight for use in recipe.corpora})
+    rows = with_variants(rows, recipe.variants, workshop.seed).with_columns(weight * offence)
     posts = rewrite_posts(steps_before_scorer(recipe), rows["text"], workshop.language)
     settings = changed(settings, bits=max(settings.bits - _FEWER_CATEGORY_BITS, 4), window_penalty=0)
     learner = NgramLearner(settings, posts, rows, language_index(workshop.language), workshop.identifier)

@@ -173,9 +173,11 @@ class CascadeSettings(LearnerSettings, frozen=True, tag="cascade"):
     window_overlap: Words = 4
     window_share: Probability = 0.0
     doubling_penalty: NotNegative = 1.0
+    penalised_words: tuple[Words, Words] = (21, 420)
     category_share: Probability = 0.5
     marked_from: Annotated[float, Meta(ge=-100, le=100)] = 0.5
     mark_bonus: NotNegative = 1.0
+    threat_bonus: NotNegative = 0.0
 
 
 class AdaptedSettings(LearnerSettings, frozen=True, tag="adapted"):

@@ -20,7 +20,7 @@ from tactful.scorers.pipeline import PipelineScorer
 from tactful.scorers.scales import Scale
 from tactful.text.steps import STEPS
 
-FORMAT = 2
+FORMAT = 3
 MANIFEST, CARD = "manifest.json", "README.md"
 _KINDS: tuple[type[Scorer], ...] = (AdaptedScorer, CascadeScorer, NgramScorer, PipelineScorer)
 SCORERS = {scorer.kind: scorer for scorer in _KINDS}

@@ -14,7 +14,7 @@ from tactful.learn.calibration import fit_calibration, fit_weights, pick_thresho
 from tactful.learn.cascade.teaching import fit_student, student_lessons
 from tactful.learn.fitted import Fitted
 from tactful.learn.folds import NO_FOLD
-from tactful.learn.lessons import is_labelled, taught
+from tactful.learn.lessons import is_labelled, reweighed, taught
 from tactful.learn.ngram_models import NgramModels, with_category_head
 from tactful.learn.workshop import Workshop
 from tactful.recipes.learners import CascadeSettings
@@ -40,8 +40,6 @@ _PRIOR_WEIGHT, _PRIOR_STRENGTH = 0.6, 5.0
 # The n-grams settle no text that they give between 10% and 90%, and any beyond one in a thousand.
 _LEAST_DOUBT, _MOST_DOUBT = 2.2, 7.0
 _FEWEST_TO_TRUST = 50
-# A usual post has the first. The penalty stops at the second, so that an insult is found at any length.
-_COUNTED_WINDOWS = 7, 140
 
 
 def fit_cascade(rows: pl.DataFrame, recipe: Recipe, settings: CascadeSettings, workshop: Workshop) -> Fitted:
@@ -84,8 +82,10 @@ def _assembled(
     pairs = {fold: (ngrams(models.by_fold[fold], fold), own) for fold, own in fold_encoders.items()}
     stack = _stack(held, pairs, settings, workshop)
     whole_up_to = models.by_fold[None].pooling.whole_up_to
+    stride = max(settings.window - settings.window_overlap, 1)
+    fewest, most = sorted(max(words // stride, 1) for words in settings.penalised_words)
     cutting = Cutting(
-        whole_up_to, settings.window, settings.window_overlap, settings.doubling_penalty, _COUNTED_WINDOWS
+        whole_up_to, settings.window, settings.window_overlap, settings.doubling_penalty, (fewest, most)
     )
     final = CascadeScorer(
         ngrams(models.by_fold[None], None),
@@ -132,7 +132,7 @@ def _for_ngrams(
     shares = {name: min(epochs, 1.0) for name, epochs in settings.encoder.corpus_epochs.items()}
     labelled = labelled.with_columns(
         *(pl.coalesce(name, f"taught {name}") for name in CATEGORIES),
-        pl.col("weight") * pl.col("corpus").replace_strict(shares, default=1.0, return_dtype=pl.Float64),
+        reweighed(shares),
     )
     rows = pl.concat(
         [labelled.select(rows.columns), lessons.filter(pl.col("target") < 0).select(rows.columns)]
@@ -184,6 +184,8 @@ def _stack(
         settings.category_share,
         settings.marked_from,
         settings.mark_bonus,
+        settings.threat_bonus,
+        leans_on_ngrams=True,
     )
 
 

@@ -14,7 +14,7 @@ def window_lessons(lessons: pl.DataFrame, size: int, share: float, seed: int) ->
     """
     rows = lessons.drop("spans").with_columns(words=_WORDS).drop_nulls("language")
     clean = rows.filter(pl.col("target") == 0, pl.col("shares").arr.first() > 0.9)
-    hosts = {
+    hosts: dict[str, list[list[str]]] = {
         key: own["words"].to_list() for (key,), own in clean.partition_by("language", as_dict=True).items()
     }
     short = rows.filter(pl.col("words").list.len() <= size, pl.col("language").is_in(list(hosts)))

@@ -11,7 +11,7 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from tactful.languages import UNKNOWN, language_code
-from tactful.recipes.values import Probability
+from tactful.recipes.values import NotNegative, Probability
 from tactful.scorers.base import (
     Calibration,
     Prediction,
@@ -21,20 +21,22 @@ from tactful.scorers.base import (
     from_log_odds,
     highest_of_each,
     offence_odds,
+    offence_scores,
 )
 from tactful.scorers.cascade.encoder import OnnxEncoder, Tagged
 from tactful.scorers.cascade.parts import Cutting, cut
 from tactful.scorers.ngram import NgramScorer
 from tactful.text.normalize import PLACEHOLDERS, normalized_words
-from tactful.text.posts import Posts
+from tactful.text.posts import Posts, select_posts
 
 _GRAPH, _TOKENIZER = "encoder.onnx", "tokenizer.json"
 # Of a long post's doubtful windows, the encoder reads the worst: this many, or this share of all.
 _FEWEST_READ, _SHARE_READ = 12, 0.1
 # Where no corpus marks words, the encoder's marks spill onto neighbours, so a word must be near the highest.
 _MARK_MARGIN = 2.0
+_MOST_THREAT = 4
 # Many a long harmless post holds a stray swear word, so a window counts for more if it attacks someone.
-_ABUSE, _ABUSE_WEIGHT, _MOST_ABUSE = ("hate", "insult", "threat"), 0.5, 3
+_ABUSE, _ABUSE_WEIGHT, _MOST_ABUSE, _MOST_ABUSE_ALONE = ("hate", "insult", "threat"), 0.5, 5, 3
 
 
 class Stack(Struct, frozen=True):
@@ -50,6 +52,10 @@ class Stack(Struct, frozen=True):
     #: A word is marked from these log-odds on, and gains `mark_bonus` if the n-grams mark it too.
     marked_from: float
     mark_bonus: float
+    #: Threats hold no rude word for the n-grams, so the encoder's log-odds of one count this much more.
+    threat_bonus: NotNegative = 0.0
+    #: From format 3 on, the n-grams' categories also count for a window's abuse, and more for a clean post.
+    leans_on_ngrams: bool = False
 
 
 @dataclass(frozen=True)
@@ -123,13 +129,32 @@ class _Case:
         read = np.flatnonzero(is_doubted & ~is_passed_over)
         second, categories = np.hsplit(self._outputs(read), [odds.shape[1]])
         odds[read] = stack.ngram_weight * odds[read] + stack.encoder_weight * second + stack.biases
-        if abusive := [place for place, name in enumerate(scorer.categories) if name in _ABUSE]:
-            abuse = np.clip(categories[:, abusive].max(axis=1), -_MOST_ABUSE, _MOST_ABUSE)
-            odds[read] += (_ABUSE_WEIGHT * abuse * parts.is_window[read])[:, None]
+        windows = parts.is_window[read]
+        odds[read[windows]] += _ABUSE_WEIGHT * self._abuse(read[windows], categories[windows])[:, None]
+        if "threat" in scorer.categories:
+            threat = np.minimum(offence_odds(second), categories[:, scorer.categories.index("threat")])
+            odds[read] += (stack.threat_bonus * np.clip(threat, 0, _MOST_THREAT) * ~windows)[:, None]
         odds = scorer.calibration.adjusted(odds, parts.languages) - parts.penalties[:, None]
         self._odds = np.where(is_passed_over, -np.inf, offence_odds(odds))
         self._worst = highest_of_each(self._odds, parts.owners)
         self.prediction.probabilities[parts.owners[self._worst]] = from_log_odds(odds[self._worst])
+
+    def _abuse(self, windows: Rows, categories: NDArray[np.float64]) -> NDArray[np.float64]:
+        """The log-odds that each window attacks someone. The `categories` are the encoder's."""
+        scorer = self._scorer
+        abusive = [place for place, name in enumerate(scorer.categories) if name in _ABUSE]
+        if not abusive or not len(windows):
+            return np.zeros(len(windows))
+        abuse: NDArray[np.float64] = categories[:, abusive].max(axis=1)
+        if not scorer.stack.leans_on_ngrams:
+            return np.clip(abuse, -_MOST_ABUSE_ALONE, _MOST_ABUSE_ALONE)
+        abuse = (abuse + self._ngram_categories(windows)[:, abusive].max(axis=1)) / 2
+        return np.clip(abuse, -_MOST_ABUSE, _MOST_ABUSE)
+
+    def _ngram_categories(self, parts: Rows) -> NDArray[np.float64]:
+        # A post may have no word, and normalised text is then blank.
+        texts = [self._parts.texts[part] or "." for part in parts.tolist()]
+        return self._scorer.ngrams.category_odds(texts, self._language, self._threads)
 
     def _among_worst(self) -> NDArray[np.bool_]:
         owners = self._parts.owners
@@ -156,14 +181,17 @@ class _Case:
 
     def category_odds(self) -> NDArray[np.float64]:
         scorer, parts, telling = self._scorer, self._parts, self._telling()
-        texts = [parts.texts[part] for part in telling.tolist()]
-        # A post may have no word, and normalised text is then blank.
-        odds = scorer.ngrams.category_odds([text or "." for text in texts], self._language, self._threads)
+        odds = self._ngram_categories(telling)
         read = np.flatnonzero(self._first_odds[telling] > scorer.stack.doubt[0])
         second = self._outputs(telling[read])[:, scorer.label_count - 1 :]
         odds[read] += scorer.stack.category_share * (second - odds[read])
         highest = np.full((len(self._posts), odds.shape[1]), -np.inf)
         np.maximum.at(highest, parts.owners[telling], odds)
+        # The encoder learns categories from offensive posts alone, and a clean post's worst part says little.
+        trust = 2 * offence_scores(self.prediction.probabilities)
+        rows = np.flatnonzero((trust < 1) & scorer.stack.leans_on_ngrams)
+        whole = scorer.ngrams.category_odds(select_posts(self._posts, rows), self._language, self._threads)
+        highest[rows] = whole + trust[rows, None] * (highest[rows] - whole)
         return highest
 
     def spans(self, rows: Rows) -> Spans:
