@@ -87,23 +87,25 @@ def learning(model, labelled, folder):
             "scikit-learn, five folds": python(
                 "-c", f"{SCIKIT_LEARN}model_selection.cross_val_predict(model, texts, labels)", path
             ),
-            "compare -r ngram": partial(uncached, "TACTFUL_CACHE", "compare", path, "-r", "ngram"),
+            "compare -r ngram": partial(uncached, "TACTFUL_CACHE", command("compare", path, "-r", "ngram")),
         }
         show(f"Learning from {len(rows):,} rows", jobs)
 
 
-def uncached(variable, *arguments):
+def uncached(variable, job):
     with tempfile.TemporaryDirectory() as empty:
-        command(*arguments, env=os.environ | {variable: empty})()
+        job(env=os.environ | {variable: empty})
 
 
 def start_up(model):
-    check = "check", "you moron", "--model", model
+    check = command("check", "you moron", "--model", model)
+    call = python("-c", f"import tactful; tactful.load({model!r}).check('you moron')")
     jobs = {
         "alt-profanity-check": python("-c", "import profanity_check; profanity_check.predict(['you moron'])"),
-        "tactful check": command(*check),
-        "the same, with nothing compiled": partial(uncached, "NUMBA_CACHE_DIR", *check),
-        "detector.check": python("-c", f"import tactful; tactful.load({model!r}).check('you moron')"),
+        "tactful check": check,
+        "the same, with nothing compiled": partial(uncached, "NUMBA_CACHE_DIR", check),
+        "detector.check": call,
+        "that call, with nothing compiled": partial(uncached, "NUMBA_CACHE_DIR", call),
         "tactful --help": command("--help"),
     }
     show("A cold process", jobs, rounds=3)

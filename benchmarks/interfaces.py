@@ -11,6 +11,7 @@ import pstats
 import sys
 import tempfile
 import urllib.request
+from collections import Counter
 from functools import partial
 from pathlib import Path
 
@@ -81,12 +82,12 @@ def calls(model, texts):
 
 
 def profiled(job):
-    """Compiled code counts as the `__call__` that enters it."""
     with cProfile.Profile() as profile:
         job()
-    own = {f"{Path(place[0]).stem}.{place[2]}": row[2] for place, row in pstats.Stats(profile).stats.items()}
-    total = pstats.Stats(profile).total_tt
-    return ", ".join(f"{name} {own[name] / total:.0%}" for name in sorted(own, key=own.get)[:-6:-1])
+    own = Counter()
+    for (path, _, name), (_, _, seconds, *_) in pstats.Stats(profile).stats.items():
+        own[f"{Path(path).stem}.{name}"] += seconds
+    return ", ".join(f"{name} {seconds / own.total():.0%}" for name, seconds in own.most_common(5))
 
 
 def inputs(detector, data, texts, pools):

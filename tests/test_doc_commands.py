@@ -54,6 +54,8 @@ def test_each_command_runs(page, run):
         if ONLY_PARSED.search(line):
             typer.main.get_command(app).commands[words[start]].make_context("tactful", words[start + 1 :])
             continue
+        if "--categorized" in words:
+            pl.read_csv(words[-1]).with_columns(category=pl.lit("sarcasm")).write_csv(words[-1])
         outcome = run(*words[start:end], stdin=Path(words[start - 3]).read_bytes() if "|" in words else b"")
         assert outcome.status == 0, (line, outcome.err)
         if end:

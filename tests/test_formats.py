@@ -257,3 +257,12 @@ def test_folders_and_patterns(run, write):
     assert "notes.pdf" in run("score", "in").err
     assert "no file to read" in run("score", "in/*.json").error
     assert "also an input" in run("score", "in", "-o", "in/b.csv").error
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize("replies", [0, 2, 9])
+def test_an_array_is_cut_only_between_its_elements(run, write, indent, replies):
+    rows = [{"id": n, "text": '"},{"text": "}, {', "replies": [{"by": "å"}] * replies} for n in range(5)]
+    path = write("posts.json", json.dumps(rows, indent=indent, ensure_ascii=False))
+    scored = run("score", path, "--model", "fast").rows
+    assert [{key: row[key] for key in rows[0]} for row in scored] == rows

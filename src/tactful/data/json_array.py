@@ -3,6 +3,9 @@
 import json
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+
+import msgspec
 
 from tactful.data.columns import TEXT, may_hold
 from tactful.data.json_lines import parse_leniently
@@ -15,6 +18,9 @@ _WRAPPER = re.compile(rb'\s*\{[ \r]*\n\s*"')
 _SPACE = re.compile(r"[ \t\r\n]*")
 _AFTER_ELEMENT = re.compile(r"[ \t\r\n]*([,\]])")
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+_SPLITTER = msgspec.json.Decoder(list[msgspec.Raw])
+_BETWEEN_OBJECTS = re.compile(r"\}[ \t\r\n]*,(?=[ \t\r\n]*\{)")
+_TAIL, _CUTS_TRIED = 50_000, 4
 
 
 def starts_json_document(start: bytes, kind: str | None, text_column: str | None) -> bool:
@@ -54,8 +60,7 @@ def array_lines(name: str, blocks: Iterator[bytes]) -> Iterator[bytes]:
 
 def _whole_elements(text: str) -> tuple[list[str], str, bool]:
     """Also returns what follows them, and whether the array has ended."""
-    elements: list[str] = []
-    done = 0
+    elements, done = _strict_objects(text)
     while True:
         start = _SPACE.match(text, done).end()  # type: ignore[union-attr]
         if text.startswith("]", start):
@@ -68,6 +73,15 @@ def _whole_elements(text: str) -> tuple[list[str], str, bool]:
             return elements, text[start:], False
         elements.append(text[start:end])
         done = after.end() if after[1] == "," else after.start(1)
+
+
+def _strict_objects(text: str) -> tuple[list[str], int]:
+    """Nearly all the elements at once, and where the next starts, if they are objects in strict JSON."""
+    # A cut inside an element leaves a bracket or a string open, and so is never accepted.
+    for cut in list(_BETWEEN_OBJECTS.finditer(text, max(len(text) - _TAIL, 0)))[: -_CUTS_TRIED - 1 : -1]:
+        with suppress(ValueError, RecursionError, msgspec.DecodeError):
+            return [str(raw, "utf-8") for raw in _SPLITTER.decode(f"[{text[: cut.start() + 1]}]")], cut.end()
+    return [], 0
 
 
 def _line(element: str) -> str:

@@ -45,6 +45,7 @@ class NgramModels:
         kept_folds: Collection[int] = (),
     ) -> Self:
         """From one reading of the rows, and on all cores."""
+        rows = rows.with_columns(reweighed({use.name: use.ngram_weight for use in recipe.corpora}))
         rows, given = with_variants(rows, recipe.variants, workshop.seed), language_index(workshop.language)
         posts = rewrite_posts(steps_before_scorer(recipe), rows["text"], workshop.language)
         learner = NgramLearner(settings, posts, rows, given, workshop.identifier)

@@ -28,7 +28,8 @@ class CorpusUse(Settings, frozen=True):
     calibrates: bool = False
     #: A teacher's share in the label of a row that has one.
     taught: Probability = 0.0
-    #: How much more its rows weigh when n-grams learn categories.
+    #: Factors of its weight: as n-grams learn labels, and as they learn categories.
+    ngram_weight: Positive = 1.0
     category_weight: Positive = 1.0
 
 

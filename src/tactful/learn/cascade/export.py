@@ -39,7 +39,11 @@ def exported(tagger: Tagger, normalized: list[str]) -> OnnxEncoder:
     head = tagger.module.head
     votes = graph.node("Add", graph.node("MatMul", states, _array(head.weight).T), _array(head.bias))
     means, peaks, marks = graph.node("Split", votes, np.array([outputs, outputs, 1]), outputs=3, axis=-1)
-    mean = graph.node("ReduceMean", means, np.array([1]), keepdims=0)
+    # The order of this sum depends on the batch's size, which would show in float32.
+    mean = graph.node(
+        "ReduceMean", graph.node("Cast", means, to=TensorProto.DOUBLE), np.array([1]), keepdims=0
+    )
+    mean = graph.node("Cast", mean, to=TensorProto.FLOAT)
     peak = graph.node("ReduceMax", peaks, np.array([1]), keepdims=0)
     result = graph.node("Concat", graph.node("Add", mean, peak), graph.node("Flatten", marks), axis=1)
     return OnnxEncoder(graph.saved(result), tagger.vocabulary.tokenizer.to_str().encode(), outputs)
