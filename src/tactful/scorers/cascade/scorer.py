@@ -146,10 +146,10 @@ class _Case:
         if not abusive or not len(windows):
             return np.zeros(len(windows))
         abuse: NDArray[np.float64] = categories[:, abusive].max(axis=1)
-        if not scorer.stack.leans_on_ngrams:
-            return np.clip(abuse, -_MOST_ABUSE_ALONE, _MOST_ABUSE_ALONE)
-        abuse = (abuse + self._ngram_categories(windows)[:, abusive].max(axis=1)) / 2
-        return np.clip(abuse, -_MOST_ABUSE, _MOST_ABUSE)
+        most = _MOST_ABUSE_ALONE
+        if scorer.stack.leans_on_ngrams:
+            abuse, most = (abuse + self._ngram_categories(windows)[:, abusive].max(axis=1)) / 2, _MOST_ABUSE
+        return np.clip(abuse, -most, most, out=abuse)
 
     def _ngram_categories(self, parts: Rows) -> NDArray[np.float64]:
         # A post may have no word, and normalised text is then blank.
