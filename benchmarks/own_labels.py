@@ -8,24 +8,19 @@ Usage: python benchmarks/own_labels.py DATA {few,mixed,greek}
 """
 
 import json
-import subprocess
 import sys
 import tempfile
 import time
 from pathlib import Path
 
 import polars as pl
+from timing import command
 
 from tactful.data.corpora import are_among, load_corpus
 from tactful.learn.audit import OFFICIAL
 
 FEW = 300
 MIXED = [*OFFICIAL[:2], "olid", *OFFICIAL[3:]]
-
-
-def tactful(*arguments):
-    command = [sys.executable, "-m", "tactful", *map(str, arguments)]
-    return subprocess.run(command, check=True, capture_output=True, text=True).stdout
 
 
 def main(data, kind):
@@ -48,13 +43,14 @@ def main(data, kind):
             rows.select("text", label="offensive").write_csv(path)
 
         def f1(model):
-            return 100 * json.loads(tactful("evaluate", paths[1], "--model", model, "--json"))["macro_f1"]
+            figures = command("evaluate", paths[1], "--model", model, "--json")().stdout
+            return 100 * json.loads(figures)["macro_f1"]
 
         if kind != "mixed":  # It has learnt from those rows.
             print(f"default, as it is: {f1('default'):.1f}")
         for way in ways:
             start = time.perf_counter()
-            tactful("train", paths[0], *way.split(), "-o", Path(scratch, "model"), "--overwrite")
+            command("train", paths[0], *way.split(), "-o", Path(scratch, "model"), "--overwrite")()
             print(f"{way}: {time.perf_counter() - start:.0f} s, {f1(Path(scratch, 'model')):.1f}")
 
 

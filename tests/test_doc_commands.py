@@ -11,16 +11,12 @@ import polars as pl
 import pytest
 import typer
 from conftest import arabic_rows
-from test_docs import PAGES
+from test_docs import PAGES, blocks
 
 from tactful.cli import app
 
 # These need a cluster, a port, the corpora or an hour. Other tests run them; here they are only parsed.
 ONLY_PARSED = re.compile(r"tactful (serve|reproduce)|--ray|(tac|alt)-english")
-
-
-def blocks(page, kind):
-    return re.findall(rf"```{kind}\n(.*?)```", page.read_text(encoding="utf-8"), re.DOTALL)
 
 
 def commands(page):

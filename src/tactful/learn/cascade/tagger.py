@@ -60,8 +60,8 @@ class TaggerModule(torch.nn.Module):
         for layer in kept:
             layer.attention.self.dropout.p = 0.0
         freeze(self.model, settings.model, settings.frozen_layers, embeddings=True)
-        #: The layers that learn, if they are wider than `inner_width`.
         is_wider = config.intermediate_size > (settings.inner_width or config.intermediate_size)
+        #: The layers that learn, if they are wider than `inner_width`.
         self.narrowed: list[Any] = kept[settings.frozen_layers :] if is_wider else []
         self.outputs = outputs
         self.head = torch.nn.Linear(config.hidden_size, 2 * outputs + 1)
@@ -95,9 +95,11 @@ class Tagger:
     vocabulary: Vocabulary
 
     def tokens(self, normalized: list[str]) -> Sequences:
+        return Sequences(self._ids(normalized), self.module.model.config.pad_token_id or 0)
+
+    def _ids(self, normalized: list[str]) -> list[list[int]]:
         encodings = self.vocabulary.tokenizer.encode_batch_fast(normalized)
-        padding = self.module.model.config.pad_token_id or 0
-        return Sequences([self.vocabulary.sources[encoding.ids].tolist() for encoding in encodings], padding)
+        return [self.vocabulary.sources[encoding.ids].tolist() for encoding in encodings]
 
     def logits(self, normalized: list[str]) -> NDArray[np.float32]:
         with bfloat16_where_native(), int8_where_faster(self.settings.int8):
@@ -108,9 +110,8 @@ class Tagger:
     ) -> None:
         """Read a sample of the texts. `note` is given each of the `linears`, and a row for each token."""
         by_length: dict[int, list[list[int]]] = {}
-        sample = normalized[:: len(normalized) // _OBSERVED_TEXTS + 1]
-        for encoding in self.vocabulary.tokenizer.encode_batch_fast(sample):
-            by_length.setdefault(len(encoding), []).append(self.vocabulary.sources[encoding.ids].tolist())
+        for own in self._ids(normalized[:: len(normalized) // _OBSERVED_TEXTS + 1]):
+            by_length.setdefault(len(own), []).append(own)
         with ExitStack() as hooks, torch.no_grad():
             for linear in linears:
                 hooks.enter_context(
