@@ -25,6 +25,8 @@ DETAILS: dict[str, Any] = {
     "english": pl.String,
 }
 
+OWN_TERMS = "Apache-2.0"
+
 Split = Literal["train", "test"]
 # Two of the behaviour cases that the models are tested on are in public corpora too.
 _CASES = pl.Series(["you are an idiot", "εισαι ηλιθιος"])
@@ -55,7 +57,7 @@ def catalogue() -> dict[str, Corpus]:
         Path(__file__).with_name("corpora.toml").read_bytes(), type=dict[str, Corpus]
     )
     return public | dict.fromkeys(
-        WRITTEN_FILES, Corpus("model-written and model-labelled for tactful", "Apache-2.0")
+        WRITTEN_FILES, Corpus("model-written and model-labelled for tactful", OWN_TERMS)
     )
 
 

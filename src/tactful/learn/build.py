@@ -16,7 +16,7 @@ from tactful.errors import RecipeError
 from tactful.languages import LANGUAGES
 from tactful.learn.audit import audit
 from tactful.learn.card import model_card
-from tactful.learn.examples import Examples, corpus_source, from_corpora, from_files
+from tactful.learn.examples import Examples, corpus_source, from_corpora, from_files, lexicon_sources
 from tactful.learn.identifier import fit_identifier
 from tactful.learn.needs import check_needs, note_missing_vectors, with_paths
 from tactful.learn.perspective import with_perspective_scales
@@ -88,7 +88,7 @@ class Build:
         trained = train(examples.frame, self.recipe, workshop)
         enough = min(_SUPPORTED_SHARE * len(examples.frame), _SUPPORTED_ROWS)
         languages = {language for language, count in counts.items() if count >= enough}
-        sources = examples.sources + identifier_sources
+        sources = examples.sources + lexicon_sources(self.recipe, examples.labels) + identifier_sources
         if isinstance(self.recipe.learner, AdaptedSettings):
             base = load(self.recipe.learner.base).manifest
             languages |= set(base.languages)
@@ -132,7 +132,8 @@ class Build:
 
 def _has_teacher(recipe: Recipe) -> bool:
     own = recipe.learner
-    return bool(recipe.teacher or (isinstance(own, CascadeSettings) and (own.teacher or own.english_teacher)))
+    of_cascade = isinstance(own, CascadeSettings) and (own.teacher or own.english_teacher)
+    return bool(recipe.teacher or of_cascade or recipe.is_rated)
 
 
 def _keep_text(recipe: Recipe, texts: list[str], language: str | None) -> list[bool]:

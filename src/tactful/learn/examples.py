@@ -8,12 +8,16 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tactful.data.corpora import DETAILS, TrainingCorpora, are_among, catalogue, with_details
+from tactful.data.corpora import DETAILS, OWN_TERMS, TrainingCorpora, are_among, catalogue, with_details
 from tactful.data.labelled import LabelledTables, Notify
 from tactful.data.labels import FLAGS, MISSING, Labels, listing
+from tactful.data.ratings import ratings_of
+from tactful.data.written import written_words
 from tactful.errors import InputError
 from tactful.languages import LANGUAGES, language_index
-from tactful.recipes.schema import CorpusUse
+from tactful.learn.lexicon import lexicon_share
+from tactful.recipes.learners import NgramSettings
+from tactful.recipes.schema import CorpusUse, Recipe
 from tactful.results import pick
 from tactful.scorers.base import Scorer
 from tactful.scorers.folder import Source
@@ -103,7 +107,17 @@ def from_corpora(corpora: TrainingCorpora, uses: Sequence[CorpusUse], keeps_unla
         frames.append(rows.with_columns(*posts.select(*DETAILS), corpus=pl.lit(use.name), **own))
         purpose = "labels" if posts["offensive"].count() else "text for a teacher to label"
         sources.append(corpus_source(use.name, len(posts), purpose))
+        if use.rated:
+            count = ratings_of(use.name, posts["text"])["chance"].count()
+            sources.append(Source(use.name, count, "ratings", "model-labelled for tactful", OWN_TERMS))
     return Examples(pl.concat(frames), FLAGS, False, sources)
+
+
+def lexicon_sources(recipe: Recipe, labels: Sequence[str]) -> list[Source]:
+    learners = [getattr(part.learner, "ngram", part.learner) for part in recipe.parts()]
+    if not any(isinstance(own, NgramSettings) and lexicon_share(own, len(labels)) for own in learners):
+        return []
+    return [Source("lexicon", len(written_words()), "words", "model-written for tactful", OWN_TERMS)]
 
 
 def corpus_source(name: str, rows: int, use: str) -> Source:

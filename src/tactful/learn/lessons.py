@@ -3,7 +3,7 @@
 A category's value is its probability given that the post offends, or null where nobody has said.
 """
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,8 +11,10 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tactful.categories import CATEGORIES
+from tactful.data.ratings import ratings_of
 from tactful.learn.progress import Progress
 from tactful.learn.store import Store, key_of
+from tactful.recipes.schema import CorpusUse
 
 Floats = NDArray[np.float32]
 
@@ -51,9 +53,29 @@ def asked(
     return said
 
 
-def taught(rows: pl.DataFrame, shares: Floats, categories: Floats | None = None) -> pl.DataFrame:
-    """Mix a teacher's shares into the rows' own, and fill in their categories. NaN says nothing."""
-    own, weights = rows["shares"].to_numpy(), rows["taught"].to_numpy()[:, None]
+def rated(rows: pl.DataFrame, uses: Sequence[CorpusUse]) -> pl.DataFrame:
+    """The packaged ratings as a teacher, which also marks words. It notes whether each row `is_rated`."""
+    shares = {use.name: use.rated for use in uses}
+    parts = []
+    for (corpus,), own in rows.partition_by("corpus", as_dict=True).items():
+        if share := shares.get(corpus):
+            said = ratings_of(corpus, own["text"])
+            chances = said["chance"].to_numpy()
+            own = taught(own, np.column_stack((1 - chances, chances)), said[CATEGORIES].to_numpy(), share)
+            parts.append(own.with_columns(pl.coalesce("spans", said["spans"]), is_rated=~np.isnan(chances)))
+        else:
+            parts.append(own.with_columns(is_rated=False))
+    return pl.concat(parts)
+
+
+def taught(
+    rows: pl.DataFrame, shares: Floats, categories: Floats | None = None, share: float | None = None
+) -> pl.DataFrame:
+    """Mix a teacher's shares into the rows' own, and fill in their categories. NaN says nothing.
+
+    The teacher has this `share` in each label, or else the row's `taught`.
+    """
+    own, weights = rows["shares"].to_numpy(), share or rows["taught"].to_numpy()[:, None]
     mixed = np.where(np.isnan(own), shares, np.where(np.isnan(shares), own, own + weights * (shares - own)))
     said = {} if categories is None else dict(zip(CATEGORIES, categories.T, strict=True))
     filled = [pl.col(name).fill_null(pl.Series(values, nan_to_null=True)) for name, values in said.items()]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from tactful.languages import LANGUAGES
 from tactful.learn.extract import extract
+from tactful.learn.lexicon import lexicon_share, listed_words, raise_listed
 from tactful.learn.ngram_kernel import (
     Floats,
     Model,
@@ -56,14 +57,15 @@ class NgramLearner:
         words = np.diff(self.data.posts.post_edges)[examples["calibrates"].to_numpy()]
         whole_up_to = max(settings.whole_up_to, int(np.quantile(words, 0.9)) if len(words) else 0)
         self.pooling = Pooling(whole_up_to, settings.window, settings.window_penalty)
-        features = self.data.posts.features
-        self.slots = 1 << min(
-            settings.bits, (_SLOTS_PER_CHARACTER * len(features.trigrams) + 15).bit_length()
-        )
+        self.listed = listed_words(identifier) if lexicon_share(settings, self.data.shares.shape[1]) else []
+        features = [self.data.posts.features, *(listed.features for listed in self.listed)]
+        characters = sum(len(own.trigrams) for own in features)
+        self.slots = 1 << min(settings.bits, (_SLOTS_PER_CHARACTER * characters + 15).bit_length())
         numbers, count = np.full(self.slots << CHECK_BITS, -1, np.int32), 0
-        self.keys = np.empty(min(len(numbers), 3 * len(features.trigrams)), np.int64)
-        for hashes in (features.trigrams, features.words, features.fivegrams):
-            count = renumber(hashes, hash_shift(len(numbers)), numbers, self.keys, count)
+        self.keys = np.empty(min(len(numbers), 3 * characters), np.int64)
+        for own in features:
+            for hashes in (own.trigrams, own.words, own.fivegrams):
+                count = renumber(hashes, hash_shift(len(numbers)), numbers, self.keys, count)
         self.keys = self.keys[:count]
 
     def fit(self, rows: Rows, seed: int, shares: Any = None, offsets: Any = None) -> NgramScorer:
@@ -86,6 +88,8 @@ class NgramLearner:
         for epoch in range(epochs):
             pace = 1 - epoch / epochs, 1 - (epoch + 1) / epochs
             descend(data, rng.permutation(rows), pace, model, self.pooling, scratch)
+        for listed in self.listed:
+            raise_listed(listed, self.settings.lexicon, model.weights[0], commonness)
         return NgramScorer(
             self.identifier,
             self._head(model, commonness, self.data.posts.languages[rows]),

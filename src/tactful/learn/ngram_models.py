@@ -75,7 +75,8 @@ def with_category_head(
     weight = reweighed({use.name: use.category_weight for use in recipe.corpora})
     rows = with_variants(rows, recipe.variants, workshop.seed).with_columns(weight * offence)
     posts = rewrite_posts(steps_before_scorer(recipe), rows["text"], workshop.language)
-    settings = changed(settings, bits=max(settings.bits - _FEWER_CATEGORY_BITS, 4), window_penalty=0)
+    bits = max(settings.bits - _FEWER_CATEGORY_BITS, 4)
+    settings = changed(settings, bits=bits, window_penalty=0, lexicon=0)
     learner = NgramLearner(settings, posts, rows, language_index(workshop.language), workshop.identifier)
 
     def fit(name: str) -> Head:

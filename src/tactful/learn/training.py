@@ -15,7 +15,7 @@ from tactful.learn.calibration import fit_calibration, pick_thresholds
 from tactful.learn.distillation import taught_by
 from tactful.learn.fitted import Fitted
 from tactful.learn.folds import NO_FOLD, deal, folds_by_corpus
-from tactful.learn.lessons import with_shares
+from tactful.learn.lessons import is_labelled, rated, with_shares
 from tactful.learn.needs import steps_before_scorer
 from tactful.learn.ngram_models import NgramModels, with_category_head
 from tactful.learn.workshop import Workshop
@@ -69,8 +69,9 @@ def _fit(rows: pl.DataFrame, recipe: Recipe, workshop: Workshop) -> Fitted:
 
         return fit_cascade(rows, recipe, settings, workshop)
     assert isinstance(settings, NgramSettings)
+    rows = rated(rows, recipe.corpora)
     if recipe.teacher is None or not rows["corpus"].count():  # A user's own labels are left as they are.
-        return NgramModels.fit(rows, recipe, settings, workshop).fitted
+        return NgramModels.fit(rows.filter(is_labelled(rows)), recipe, settings, workshop).fitted
     rows = taught_by(recipe.teacher, rows, workshop)
     models = NgramModels.fit(rows, recipe, settings, workshop)
     scorer = with_category_head(models.by_fold[None], rows, recipe, settings, workshop)

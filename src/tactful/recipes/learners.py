@@ -65,6 +65,7 @@ class NgramSettings(LearnerSettings, frozen=True, tag="ngram"):
     whole_up_to: Words = 64
     window: Words = 2
     window_penalty: NotNegative = 3.3
+    lexicon: Probability = 0.0
 
 
 class FastTextSettings(LearnerSettings, frozen=True, tag="fasttext"):

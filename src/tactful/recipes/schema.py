@@ -28,6 +28,8 @@ class CorpusUse(Settings, frozen=True):
     calibrates: bool = False
     #: A teacher's share in the label of a row that has one.
     taught: Probability = 0.0
+    #: The same for the ratings that come with tactful. At 0 they are not used.
+    rated: Probability = 0.0
     #: Factors of its weight: as n-grams learn labels, and as they learn categories.
     ngram_weight: Positive = 1.0
     category_weight: Positive = 1.0
@@ -123,10 +125,16 @@ class Recipe(Settings, frozen=True):
             raise ValueError("`folds` must be at least 2, or 0 with a fixed `threshold`")
         if self.teacher and not isinstance(self.learner, NgramSettings):
             raise ValueError("only the `ngram` learner takes a `teacher` here")
+        if self.is_rated and not isinstance(self.learner, NgramSettings | CascadeSettings):
+            raise ValueError("only the `ngram` and `cascade` learners take a corpus that is `rated`")
         if isinstance(self.learner, _STACKED) and self.threshold is not None:
             raise ValueError("this learner needs held-out rows, so `threshold` cannot be fixed")
         if any(isinstance(part.learner, _STACKED) or part.teacher for part in [*self.parts()][1:]):
             raise ValueError("a member cannot be a cascade or an adapted model, or have a `teacher`")
+
+    @property
+    def is_rated(self) -> bool:
+        return any(use.rated for use in self.corpora)
 
     @property
     def reads_normalized(self) -> bool:

@@ -2,7 +2,7 @@
 
 A TOML file holds sentences, one a line, under `clean`, under `offensive`, or under a key that lists all of
 their categories, such as "hate threat". A `{slot}` in a sentence stands for each word of the list with that
-name under `[words]`.
+name under `[words]`. A file in `lexicon` holds single words, under their ratings from 0 to 9.
 """
 
 import math
@@ -15,6 +15,7 @@ from pathlib import Path
 import polars as pl
 
 from tactful.categories import CATEGORIES
+from tactful.data.ratings import CHANCES
 
 WRITTEN = "written"
 FILES = {WRITTEN: "??/*.toml", "written-introductions": "introductions/*.toml"}
@@ -38,6 +39,17 @@ def written_posts(corpus: str = WRITTEN) -> pl.DataFrame:
     schema = {"text": pl.String, "language": pl.String, "offensive": pl.Int64}
     posts = pl.DataFrame(rows, schema | dict.fromkeys(CATEGORIES, pl.Boolean), orient="row")
     return posts.unique(["text", "language"], keep="first", maintain_order=True)
+
+
+def written_words() -> pl.DataFrame:
+    """Offensive words, with the `chance` that a post which holds one offends."""
+    rows = [
+        (word, path.stem, CHANCES[int(rating)])
+        for path in sorted(Path(__file__).parent.glob("lexicon/*.toml"))
+        for rating, words in tomllib.loads(path.read_text(encoding="utf-8")).items()
+        for word in words.split()
+    ]
+    return pl.DataFrame(rows, {"text": pl.String, "language": pl.String, "chance": pl.Float32}, orient="row")
 
 
 def _expand(

@@ -14,7 +14,7 @@ from tactful.learn.calibration import fit_calibration, fit_weights, pick_thresho
 from tactful.learn.cascade.teaching import fit_student, student_lessons
 from tactful.learn.fitted import Fitted
 from tactful.learn.folds import NO_FOLD
-from tactful.learn.lessons import is_labelled, reweighed, taught
+from tactful.learn.lessons import is_labelled, rated, reweighed, taught
 from tactful.learn.ngram_models import NgramModels, with_category_head
 from tactful.learn.workshop import Workshop
 from tactful.recipes.learners import CascadeSettings
@@ -44,6 +44,8 @@ _FEWEST_TO_TRUST = 50
 
 def fit_cascade(rows: pl.DataFrame, recipe: Recipe, settings: CascadeSettings, workshop: Workshop) -> Fitted:
     folds = _held_folds(rows)
+    # Taken first, so that they are measured on their own categories and not a teacher's.
+    held, rows = rows.filter(pl.col("fold").is_in(folds)), rated(rows, recipe.corpora)
     encoders = {}
     for fold in folds:
         part = workshop.titled(f"fold {fold + 1} of {len(folds)}") if len(folds) > 1 else workshop
@@ -55,11 +57,12 @@ def fit_cascade(rows: pl.DataFrame, recipe: Recipe, settings: CascadeSettings, w
     if len(folds) > 1:
         lessons = student_lessons(rows, settings, workshop)
         encoder = fit_student(lessons, recipe, settings, workshop)
-    return _assembled(rows, lessons, encoders, encoder, recipe, settings, workshop)
+    return _assembled(rows, held, lessons, encoders, encoder, recipe, settings, workshop)
 
 
 def _assembled(
     rows: pl.DataFrame,
+    held: pl.DataFrame,
     lessons: pl.DataFrame,
     fold_encoders: dict[int, OnnxEncoder],
     encoder: OnnxEncoder,
@@ -67,8 +70,6 @@ def _assembled(
     settings: CascadeSettings,
     workshop: Workshop,
 ) -> Fitted:
-    # Taken first, so that they are measured on their own categories and not a teacher's.
-    held = rows.filter(pl.col("fold").is_in(list(fold_encoders)))
     rows = _for_ngrams(rows, lessons, encoder, settings, workshop)
     models = NgramModels.fit(rows, recipe, settings.ngram, workshop, kept_folds=list(fold_encoders))
     # All of the n-grams' folds calibrate them, which a small language needs.
@@ -121,7 +122,7 @@ def _for_ngrams(
     settings: CascadeSettings,
     workshop: Workshop,
 ) -> pl.DataFrame:
-    """All the labelled rows as people labelled them, and the others that a teacher did."""
+    """All the rows that have a label or a rating, and the others that a teacher labelled."""
     keys = ["corpus", "text"]
     lessons = lessons.unique(keys, keep="first", maintain_order=True)
     known = lessons.select(*keys, *(pl.col(name).alias(f"taught {name}") for name in CATEGORIES))
@@ -134,9 +135,8 @@ def _for_ngrams(
         *(pl.coalesce(name, f"taught {name}") for name in CATEGORIES),
         reweighed(shares),
     )
-    rows = pl.concat(
-        [labelled.select(rows.columns), lessons.filter(pl.col("target") < 0).select(rows.columns)]
-    )
+    others = lessons.filter(pl.col("target") < 0, ~pl.col("is_rated"))
+    rows = pl.concat([labelled.select(rows.columns), others.select(rows.columns)])
     if encoder.outputs != len(workshop.labels) - 1 + len(CATEGORIES):
         return rows
     # The encoder carries the categories over to languages whose corpora have none.

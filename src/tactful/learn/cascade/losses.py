@@ -10,7 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy,
 from tactful.learn.descent import on_device
 from tactful.scorers.base import Rows
 
-_CATEGORY_WEIGHT, _MARK_WEIGHT, _PEAK_WEIGHT = 0.4, 0.08, 0.1
+_CATEGORY_WEIGHT, _MARK_WEIGHT, _PEAK_WEIGHT = 0.4, 0.25, 0.1
 
 
 class Truths(NamedTuple):
@@ -31,7 +31,7 @@ class Truths(NamedTuple):
         of_marks = _PEAK_WEIGHT * _binary_losses(marks.amax(dim=1), offence)
         for place, row in enumerate(rows.tolist()):
             if row in self.marks:
-                truth = on_device(self.marks[row])
+                truth = on_device(self.marks[row]) * offence[place]
                 of_marks[place] = _MARK_WEIGHT * _binary_losses(marks[place, : len(truth)], truth).sum()
         return losses + of_marks
 

@@ -63,11 +63,12 @@ def fit_student(
 
 
 def drawn(rows: pl.DataFrame, settings: TaggerSettings, seed: int) -> pl.DataFrame:
-    """Each corpus as many times as it has epochs. A part of an epoch is a sample."""
+    """Each corpus as many times as it has epochs. A part of an epoch is a sample, rated rows first."""
     parts = []
     for (corpus,), own in rows.partition_by("corpus", as_dict=True).items():
         epochs = settings.corpus_epochs.get(corpus or "", settings.epochs)
         order = np.random.default_rng([seed, zlib.crc32(str(corpus).encode())]).permutation(len(own))
+        order = order[np.argsort(~own["is_rated"].to_numpy()[order], kind="stable")]
         parts.append(own[np.resize(order, math.ceil(epochs * len(own)))])
     return pl.concat(parts)
 
