@@ -93,8 +93,8 @@ def _categories(figures: list[dict[str, Any]]) -> list[str]:
     return [
         "## Categories",
         "How well each is told from other offence, among held-out offensive rows. Where no line says"
-        " `people`, the category is only transferred: from English, and from model-written posts, which are"
-        " easier than real ones.",
+        " `people`, the category is only transferred, from English and from a language model's labels. It is"
+        " then measured on model-written posts, which are easier than real ones.",
         _table(("Category", "Language", "Labelled by", "Rows", "ROC AUC"), rows),
     ]
 
