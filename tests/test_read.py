@@ -1,6 +1,7 @@
 import csv
 import gzip
 import io
+from compression import zstd
 
 import polars as pl
 import pytest
@@ -10,7 +11,6 @@ from hypothesis import strategies as st
 from tactful.data.columns import LABEL, TEXT
 from tactful.data.labels import parse_labels
 from tactful.data.read import read_table
-from tactful.data.streams import zstd
 from tactful.errors import InputError
 
 ROWS = [("007", "hello, you"), ("8", "blå")]

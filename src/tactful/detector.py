@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,7 +22,6 @@ from tactful.text.steps import apply_steps, rewrite_posts
 
 __all__ = ["Detector", "Verdict", "check", "choose_labels", "load"]
 
-Frame = TypeVar("Frame")
 
 _BUILT_IN = ("default", "fast")
 _LEAST_ODDS = -30
@@ -70,7 +69,7 @@ class Detector:
         results = self.judge([text], language=language, threshold=threshold, spans=True, categories=True)
         return results.verdicts()[0]
 
-    def annotate(
+    def annotate[Frame](
         self,
         frame: Frame,
         column: Any = "text",

@@ -118,8 +118,8 @@ def threshold_figures(is_positive: NDArray[np.bool_], scores: Floats) -> dict[st
     return {
         "threshold": ranked[cuts],
         "precision": hits / (cuts + 1),
-        "recall": hits / max(is_positive.sum(), 1),
-        "false_alarm_rate": (cuts + 1 - hits) / max((~is_positive).sum(), 1),
+        "recall": hits / max(int(is_positive.sum()), 1),
+        "false_alarm_rate": (cuts + 1 - hits) / max(int((~is_positive).sum()), 1),
     }
 
 

@@ -1,7 +1,5 @@
 """What a detector says of posts, one by one or as columns."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
@@ -70,6 +68,7 @@ class Results:
                 [self.model] * count,
                 _picked(labels, self.choices),
                 _by_post(probabilities, is_read),
+                strict=True,
             )
         )
 

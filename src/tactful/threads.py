@@ -9,10 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import cache
 from queue import Empty, Queue
-from typing import Any, Generic, Self, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any, Self
 
 
 def usable_threads() -> int:
@@ -29,7 +26,7 @@ if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_helpers.cache_clear)
 
 
-def thread_map(function: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
+def thread_map[T, R](function: Callable[[T], R], items: Sequence[T], threads: int) -> list[R]:
     """Like `map`. The calling thread works too, so it never waits for a helper that is busy elsewhere."""
     if threads <= 1:
         return [function(item) for item in items]
@@ -52,7 +49,7 @@ def thread_map(function: Callable[[T], R], items: Sequence[T], threads: int) -> 
     return [results[index] for index in range(len(items))]
 
 
-class Prefetched(Generic[T]):
+class Prefetched[T]:
     """An iterator's items, which another thread makes up to `ahead` items before they are asked for."""
 
     def __init__(self, items: Iterable[T], ahead: int = 1) -> None:

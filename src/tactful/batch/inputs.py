@@ -77,7 +77,7 @@ class Inputs:
         kind: str,
         surveys: Sequence[Survey],
         kept_parts: dict[int, Iterator[Table]] | None = None,
-    ) -> "Inputs":
+    ) -> Inputs:
         schema = Schema()
         for one in surveys:
             schema.add(one.schema, one.format)

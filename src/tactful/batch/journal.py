@@ -46,7 +46,7 @@ def work_folder(output: Path, key: str) -> Iterator[Path]:
                     shutil.rmtree(other)
             folder.mkdir(exist_ok=True)
             yield folder
-        except (OSError, KeyboardInterrupt):
+        except OSError, KeyboardInterrupt:
             if stays := any(folder.glob("*.json")):
                 notify(f"finished rows are kept in {root}; the same command goes on from there")
             raise
@@ -80,7 +80,7 @@ class Journal:
     def _recovered(self) -> _Finished:
         try:
             finished = msgspec.json.decode((self._folder / "finished.json").read_bytes(), type=_Finished)
-        except (FileNotFoundError, msgspec.DecodeError):
+        except FileNotFoundError, msgspec.DecodeError:
             return _Finished()
         checksum = self._draft.seek(0)
         while block := self._draft.read(min(streams.PART_BYTES, finished.size - self._draft.tell())):

@@ -28,7 +28,7 @@ class Tally(Struct):
     skipped: dict[str, Skipped] = field(default_factory=dict)
 
     @classmethod
-    def of_statuses(cls, table: Table, statuses: np.ndarray) -> "Tally":
+    def of_statuses(cls, table: Table, statuses: np.ndarray) -> Tally:
         tally = cls(_counts(STATUSES, statuses))
         for status in (MALFORMED, TOO_LONG):
             if len(lines := table.lines[statuses == status]):
@@ -39,7 +39,7 @@ class Tally(Struct):
         return tally
 
     @classmethod
-    def of(cls, table: Table, results: Results) -> "Tally":
+    def of(cls, table: Table, results: Results) -> Tally:
         tally = cls.of_statuses(table, results.statuses)
         tally.languages = _counts(LANGUAGES, results.languages[results.languages >= 0])
         tally.offensive = _counts(LANGUAGES, results.languages[results.choices > 0])
@@ -49,7 +49,7 @@ class Tally(Struct):
     def rows(self) -> int:
         return sum(self.statuses.values())
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: Tally) -> None:
         for counts in ("statuses", "languages", "offensive"):
             setattr(self, counts, dict(Counter(getattr(self, counts)) + Counter(getattr(other, counts))))
         for key, new in other.skipped.items():

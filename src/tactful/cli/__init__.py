@@ -47,7 +47,7 @@ def main() -> NoReturn:
     try:
         status = app(prog_name="tactful", standalone_mode=False)
         sys.stdout.flush()
-    except (BrokenPipeError, SystemExit):  # Typer and Rich turn a closed pipe into an exit.
+    except BrokenPipeError, SystemExit:  # Typer and Rich turn a closed pipe into an exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Or Python complains as it exits.
         status = 0
     except typer.TyperException as error:

@@ -51,7 +51,7 @@ def check(
             console.print(_line(text, verdict, has_colour))
 
 
-def _line(text: str, verdict: "Verdict", has_colour: bool) -> "Text":
+def _line(text: str, verdict: Verdict, has_colour: bool) -> Text:
     from rich.text import Text
 
     name, style = (verdict.status, "yellow") if verdict.offensive is None else _VERDICTS[verdict.offensive]

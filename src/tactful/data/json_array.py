@@ -67,7 +67,7 @@ def _whole_elements(text: str) -> tuple[list[str], str, bool]:
             return elements, text[start + 1 :], True
         try:
             end = _DECODER.raw_decode(text, start)[1]
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             return elements, text[start:], False
         if not (after := _AFTER_ELEMENT.match(text, end)):
             return elements, text[start:], False

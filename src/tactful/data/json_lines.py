@@ -30,7 +30,7 @@ def parse_leniently(line: bytes) -> Any:
     try:
         value = json.loads(line.decode(), parse_constant=lambda _: None, strict=False)
         return json.loads(without_surrogates(json.dumps(value, ensure_ascii=False)))
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return None
 
 

@@ -66,15 +66,15 @@ class Labels(NamedTuple):
             raise InputError(f"--clean is {clean!r}, but the labels are {listing(self.names)}")
         return index
 
-    def select(self, rows: NDArray[np.bool_]) -> "Labels":
+    def select(self, rows: NDArray[np.bool_]) -> Labels:
         """Some rows, and only the names that they use."""
         indices = self.indices[rows]
         return Labels(self.names, indices)._keeping(np.unique(indices[indices != MISSING]).tolist())
 
-    def with_first(self, index: int) -> "Labels":
+    def with_first(self, index: int) -> Labels:
         return self._keeping([index, *(other for other in range(len(self.names)) if other != index)])
 
-    def _keeping(self, order: list[int]) -> "Labels":
+    def _keeping(self, order: list[int]) -> Labels:
         new_indices = [order.index(old) if old in order else MISSING for old in range(len(self.names))]
         return Labels([self.names[old] for old in order], renumber(self.indices, new_indices))
 

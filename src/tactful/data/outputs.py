@@ -6,12 +6,13 @@ import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
+from compression import zstd
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import IO, Any
 
 from tactful.data.formats import STANDARD_STREAM, compression_of, file_and_sheet
-from tactful.data.streams import is_pipe, zstd
+from tactful.data.streams import is_pipe
 from tactful.errors import InputError
 
 

@@ -25,10 +25,10 @@ class Schema:
     json_columns: set[str] = field(default_factory=set)
 
     @classmethod
-    def of(cls, table: Table) -> "Schema":
+    def of(cls, table: Table) -> Schema:
         return cls(dict(table.frame.schema), set(table.json_columns))
 
-    def add(self, other: "Schema", format: str) -> None:
+    def add(self, other: Schema, format: str) -> None:
         """`format` is that of the table that it describes."""
         self.json_columns |= other.json_columns
         for name, dtype in other.dtypes.items():

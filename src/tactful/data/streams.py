@@ -10,6 +10,7 @@ import tempfile
 import time
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,13 +19,6 @@ from typing import Any
 from tactful.data.formats import STANDARD_STREAM
 from tactful.errors import InputError
 from tactful.threads import Prefetched
-
-if sys.version_info >= (3, 14):
-    from compression import zstd
-else:
-    from backports import zstd
-
-__all__ = ["PART_BYTES", "Source", "is_pipe", "open_source", "reading", "zstd"]
 
 #: Files are read, scored and written in parts of about this size.
 PART_BYTES = 4_000_000

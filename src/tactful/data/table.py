@@ -39,7 +39,7 @@ class Table:
         """What `lines` counts."""
         return "line" if self.format in ("csv", "tsv", "jsonl") else "row"
 
-    def select(self, rows: NDArray[np.bool_]) -> "Table":
+    def select(self, rows: NDArray[np.bool_]) -> Table:
         return replace(
             self,
             frame=self.frame.filter(rows),
@@ -109,7 +109,7 @@ class Table:
             return values, is_json
         return nested_values(values, is_json, column[len(root) + 1 :].split("."))
 
-    def with_odd_texts_malformed(self, text_column: str | None) -> "Table":
+    def with_odd_texts_malformed(self, text_column: str | None) -> Table:
         """A list or an object in place of a post makes its row malformed."""
         if not self.json_columns or len(found := self._matching(TEXT, text_column)) != 1:
             return self

@@ -4,14 +4,12 @@ import ctypes
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numpy as np
 
 from tactful.jit.interpreter import interpreted, viewed
 from tactful.jit.marked import Marked
-
-F = TypeVar("F", bound=Callable[..., Any])
 
 #: An index known not to be negative, which spares a hot loop Numba's wrap-around check.
 at: Callable[[Any], int] = cast(Any, np.uintp)
@@ -21,27 +19,27 @@ wide: Callable[[Any], int] = cast(Any, np.int64)
 VECTOR = 16
 
 
-def kernel(function: F) -> F:
+def kernel[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that Python calls."""
     return cast(F, _Kernel(function, "kernel"))
 
 
-def reading_kernel(function: F) -> F:
+def reading_kernel[F: Callable[..., Any]](function: F) -> F:
     """A kernel that reads posts, and gives the same results when `interpreting`."""
     return cast(F, _ReadingKernel(function, "kernel"))
 
 
-def reading_kernel_with_gil(function: F) -> F:
+def reading_kernel_with_gil[F: Callable[..., Any]](function: F) -> F:
     """One that calls CPython in turn."""
     return cast(F, _ReadingKernel(function, "kernel_with_gil"))
 
 
-def routine(function: F) -> F:
+def routine[F: Callable[..., Any]](function: F) -> F:
     """Compile a function that only compiled code calls."""
     return cast(F, Marked(function, "routine"))
 
 
-def inlined(function: F) -> F:
+def inlined[F: Callable[..., Any]](function: F) -> F:
     """Compile a routine into each of its callers."""
     return cast(F, Marked(function, "inlined"))
 

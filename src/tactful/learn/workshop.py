@@ -51,10 +51,10 @@ class Workshop:
     #: Whether a large model stays in the store until the job ends, since an ensemble may ask for it again.
     keeps_large: bool = True
 
-    def titled(self, part: str) -> "Workshop":
+    def titled(self, part: str) -> Workshop:
         return replace(self, title=f"{self.title}, {part}")
 
-    def each_fold(self, folds: Any) -> Iterator[tuple["Workshop", NDArray[np.bool_]]]:
+    def each_fold(self, folds: Any) -> Iterator[tuple[Workshop, NDArray[np.bool_]]]:
         """With the rows that the fold holds out."""
         numbers = np.setdiff1d(folds, NO_FOLD)
         progress = Progress(self.title, len(numbers), unit="fold")

@@ -66,11 +66,11 @@ class ConfidenceRule(Settings, frozen=True):
 
 
 class Combiner(LearnerSettings, frozen=True):
-    members: "Annotated[tuple[Recipe, ...], Meta(min_length=2, max_length=32)]"
+    members: Annotated[tuple[Recipe, ...], Meta(min_length=2, max_length=32)]
 
 
 class ValenceSettings(Combiner, frozen=True, tag="valence"):
-    members: "Annotated[tuple[Recipe, ...], Meta(min_length=1, max_length=1)]"
+    members: Annotated[tuple[Recipe, ...], Meta(min_length=1, max_length=1)]
     words: Count = 160
 
 
@@ -141,13 +141,13 @@ class Recipe(Settings, frozen=True):
         """Whether its learner normalises text itself, as it reads."""
         return isinstance(self.learner, (NgramSettings, *_STACKED))
 
-    def parts(self) -> Iterator["Recipe"]:
+    def parts(self) -> Iterator[Recipe]:
         """This recipe, its members and theirs."""
         yield self
         for member in self.learner.members if isinstance(self.learner, Combiner) else ():
             yield from member.parts()
 
-    def changed(self, change: Callable[["Recipe"], "Recipe"]) -> "Recipe":
+    def changed(self, change: Callable[[Recipe], Recipe]) -> Recipe:
         """A copy with a change made to each of its parts."""
         if not isinstance(self.learner, Combiner):
             return change(self)

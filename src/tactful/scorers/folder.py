@@ -103,7 +103,7 @@ def check_destination(folder: Path, overwrite: bool) -> None:
     present = {path.name for path in folder.iterdir()}
     try:
         own = {MANIFEST, CARD, *msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest).files}
-    except (OSError, msgspec.DecodeError):
+    except OSError, msgspec.DecodeError:
         own = set()
     if present - own:
         raise InputError(f"{folder} holds other files, such as {min(present - own)}; choose another folder")

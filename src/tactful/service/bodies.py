@@ -3,13 +3,10 @@
 import asyncio
 import re
 from collections.abc import Callable
-from typing import TypeVar
 
 import msgspec
 
 from tactful.service.refusals import RefusalError
-
-T = TypeVar("T")
 
 MOST_BODY_BYTES, MOST_POSTS = 10_000_000, 1000
 _QUICK_BYTES = 50_000
@@ -18,12 +15,12 @@ _ESCAPE = re.compile(rb"(\\\\|\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..", re.IGNORE
 _SURROGATE = re.compile(rb"\\ud[89a-f]", re.IGNORECASE)
 
 
-async def off_the_loop(parse: Callable[[bytes], T], body: bytes) -> T:
+async def off_the_loop[T](parse: Callable[[bytes], T], body: bytes) -> T:
     """A large body is parsed in a thread, so that it holds up no other request."""
     return parse(body) if len(body) < _QUICK_BYTES else await asyncio.to_thread(parse, body)
 
 
-def parser(kind: type[T]) -> Callable[[bytes], T]:
+def parser[T](kind: type[T]) -> Callable[[bytes], T]:
     """`kind` must have no field of any type, so that what it does not name takes no memory."""
     decoder = msgspec.json.Decoder(kind)
 

@@ -2,9 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 _CHECK_SECONDS = 0.5
 
@@ -15,7 +13,7 @@ class Deadlines:
         self._ends: dict[Any, float] = {}  # By task.
         self._timer: asyncio.TimerHandle | None = None
 
-    async def within(self, wait: Awaitable[T]) -> T:
+    async def within[T](self, wait: Awaitable[T]) -> T:
         """Raises TimeoutError within half a second of the limit."""
         task: Any = asyncio.current_task()
         loop = task.get_loop()

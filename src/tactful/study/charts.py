@@ -5,7 +5,7 @@ import io
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
-from typing import Any, ParamSpec
+from typing import Any
 
 import matplotlib
 import numpy as np
@@ -15,8 +15,6 @@ from numpy.typing import NDArray
 from tactful.metrics import Floats, calibration_bins, threshold_figures
 from tactful.study.page import Html, tag
 from tactful.terminal import printable
-
-P = ParamSpec("P")
 
 _BLUE, _ORANGE, _GREY = "#2563a8", "#d9730d", "#9aa3ad"
 _LONGEST_NAME, _MOST_POINTS = 48, 400
@@ -30,7 +28,7 @@ _STYLE: Any = {
 }
 
 
-def _chart(draw: Callable[P, Any]) -> Callable[P, Html]:
+def _chart[**P](draw: Callable[P, Any]) -> Callable[P, Html]:
     @wraps(draw)
     def image(*arguments: P.args, **options: P.kwargs) -> Html:
         svg = io.BytesIO()
@@ -84,7 +82,7 @@ def precision_recall(is_positive: NDArray[np.bool_], scores: Floats, is_flagged:
     axes.plot(figures["recall"][points], figures["precision"][points], color=_BLUE)
     axes.axhline(is_positive.mean(), color=_GREY, linestyle=":", label="Chance")
     hits = (is_positive & is_flagged).sum()
-    verdicts = hits / max(is_positive.sum(), 1), hits / max(is_flagged.sum(), 1)
+    verdicts = hits / max(int(is_positive.sum()), 1), hits / max(int(is_flagged.sum()), 1)
     axes.plot(*verdicts, "o", color=_ORANGE, label="The verdicts")
     axes.legend(loc="best", frameon=False)
     return axes

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from itertools import chain
-from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +17,6 @@ from tactful.text.workspace import MARGIN, PADDING, Codes, Workspace, most_codes
 
 PLACEHOLDERS = {MENTION: "@USER", LINK: "URL"}
 LINE_FEED = ord("\n")
-T = TypeVar("T")
 
 
 def normalized_words(text: str, language: str | None = None) -> list[tuple[str, int, int]]:
@@ -49,7 +47,7 @@ def normalized_texts(posts: Posts, language: str | None = None, threads: int | N
     return list(chain.from_iterable(map_normalized(texts, posts, language, threads)))
 
 
-def map_normalized(
+def map_normalized[T](
     function: Callable[[Codes], T], posts: Posts, language: str | None, threads: int | None
 ) -> list[T]:
     """Call `function` on blocks of normalised posts, each of which ends in a line feed."""

@@ -23,7 +23,7 @@ class Phrases:
         for start, word in enumerate(words):
             for rest in (rest for key in self._keys(word) for rest in self._by_first[key]):
                 following = words[start + 1 : start + 1 + len(rest)]
-                if len(following) == len(rest) and all(map(_fits, following, rest)):
+                if len(following) == len(rest) and all(map(_fits, following, rest, strict=True)):
                     yield range(start, start + 1 + len(rest))
 
 

@@ -1,11 +1,9 @@
 """Users' texts, in whatever container, as the flat buffers that compiled code reads."""
 
-from __future__ import annotations
-
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,8 +17,7 @@ if TYPE_CHECKING:
     import polars as pl
 
 #: A list whose missing items are None, NaN or pandas' NA, or a Polars column of strings.
-Posts: TypeAlias = "list[Any] | pl.Series"
-T = TypeVar("T")
+type Posts = list[Any] | pl.Series
 
 #: The longest post that is read, in bytes of UTF-8.
 MAX_POST_BYTES = 1_000_000
@@ -86,7 +83,7 @@ def select_posts(posts: Posts, rows: NDArray[np.intp]) -> Posts:
     return [posts[row] for row in rows.tolist()] if isinstance(posts, list) else posts.gather(rows)
 
 
-def map_blocks(function: Callable[[Block, slice], T], posts: Posts, threads: int | None = None) -> list[T]:
+def map_blocks[T](function: Callable[[Block, slice], T], posts: Posts, threads: int | None = None) -> list[T]:
     """Call `function` on each block of posts and the rows that it holds. Results keep the posts' order."""
     most_threads = len(posts) // _FEWEST_PER_THREAD
     threads = min(threads or usable_threads(), most_threads) if most_threads > 1 else 1

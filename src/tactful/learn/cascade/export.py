@@ -63,7 +63,7 @@ def _ranges(tagger: Tagger, normalized: list[str]) -> dict[Any, NDArray[np.float
     }
 
 
-def _embedded(graph: "_Graph", tagger: Tagger) -> Any:
+def _embedded(graph: _Graph, tagger: Tagger) -> Any:
     own = tagger.module.model.embeddings
     levels, scales = _rounded(
         _array(own.word_embeddings.weight)[tagger.vocabulary.sources], _EMBEDDING_LEVELS

@@ -133,7 +133,7 @@ class Tagger:
         }
 
     @classmethod
-    def restored(cls, settings: TaggerSettings, files: dict[str, bytes]) -> "Tagger":
+    def restored(cls, settings: TaggerSettings, files: dict[str, bytes]) -> Tagger:
         learnt = safetensors.torch.load(files["weights"])
         vocabulary = Vocabulary(Tokenizer.from_buffer(files["tokenizer"]), learnt.pop("sources").numpy())
         module = TaggerModule(settings, len(learnt["head.bias"]) // 2)

@@ -217,7 +217,7 @@ class _Case:
                 else scorer.stack.mark_bonus * ((row, start, end) in seconded)
                 for word, start, end in words
             ]
-            top = marks.max(initial=-np.inf)
+            top = float(marks.max(initial=-np.inf))
             is_marked = np.isfinite(marks) & (
                 marks >= min(max(scorer.stack.marked_from, top - _MARK_MARGIN), top)
             )

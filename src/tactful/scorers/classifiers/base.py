@@ -20,7 +20,7 @@ class Blob:
         self.suffix, self.content = suffix, content
 
     @classmethod
-    def of_words(cls, words: Sequence[str]) -> "Blob":
+    def of_words(cls, words: Sequence[str]) -> Blob:
         return cls(".txt", "\n".join(words).encode())
 
     def words(self) -> list[str]:

@@ -20,7 +20,7 @@ from tactful.text.steps import STEPS, rewrite_texts
 
 
 class Combined(Classifier):
-    members: "Annotated[list[AnyClassifier], Meta(min_length=1)]"
+    members: Annotated[list[AnyClassifier], Meta(min_length=1)]
 
     def __post_init__(self) -> None:
         if any(member.label_count != self.label_count for member in self.members):

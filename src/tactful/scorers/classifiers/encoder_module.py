@@ -43,7 +43,7 @@ class EncoderModule(torch.nn.Module):
         return json.dumps(config, indent=2).encode(), safetensors.torch.save(weights)
 
     @classmethod
-    def restored(cls, config: bytes, weights: bytes) -> "EncoderModule":
+    def restored(cls, config: bytes, weights: bytes) -> EncoderModule:
         settings = transformers.AutoConfig.for_model(**_contained(json.loads(config)))
         build: Any = transformers.AutoModelForSequenceClassification.from_config
         with no_init_weights():

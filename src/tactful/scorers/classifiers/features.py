@@ -68,7 +68,7 @@ class WordVectors(Struct, dict=True, eq=False):
             raise ValueError("its word vectors do not fit its words")
 
     @classmethod
-    def of(cls, words: Sequence[str], table: NDArray[Any]) -> "WordVectors":
+    def of(cls, words: Sequence[str], table: NDArray[Any]) -> WordVectors:
         return cls(Blob.of_words(words), Blob(".float16", table.astype("<f2").tobytes()), table.shape[1])
 
     @cached_property

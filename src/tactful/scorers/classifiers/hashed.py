@@ -20,7 +20,7 @@ class Hashed(Classifier, tag="ngram"):
             raise ValueError("its labels do not fit its weights")
 
     @classmethod
-    def of(cls, scorer: NgramScorer) -> "Hashed":
+    def of(cls, scorer: NgramScorer) -> Hashed:
         return cls(scorer.label_count, Blob(".safetensors", scorer.weights()), scorer.pooling._asdict())
 
     def probabilities(self, texts: Sequence[str], language: str | None) -> Probabilities:

@@ -2,14 +2,12 @@
 
 import re
 from collections.abc import Callable
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from msgspec import Meta, Struct, field
 
 from tactful.service.bodies import parser
 from tactful.service.refusals import RefusalError
-
-T = TypeVar("T")
 
 MOST_COMMENT_BYTES = 20_480
 _MOST_BODY_BYTES, _MOST_TOKENS = 2_000_000, 5000
@@ -83,7 +81,7 @@ def _comment_too_long() -> RefusalError:
     )
 
 
-def lenient_parser(kind: type[T]) -> Callable[[bytes], T]:
+def lenient_parser[T](kind: type[T]) -> Callable[[bytes], T]:
     """It takes keys in snake_case or without quotes, and strings in single quotes."""
     parse = parser(kind)
 
