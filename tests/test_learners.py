@@ -83,7 +83,7 @@ def test_saved_models_say_what_scikit_learn_does(task):
     ours = fit_trees(ForestSettings(WORDS, 7), task).probabilities(new, None)
     assert ours == pytest.approx(forest.predict_proba(bag.matrix(new)), abs=1e-6)
 
-    logistic = LogisticRegression(C=10, tol=1e-8).fit(matrix, task.targets)
+    logistic = LogisticRegression(alpha=0.1, tol=1e-8).fit(matrix, task.targets)
     ours = fit_linear(LogisticSettings(WORDS, c=(10,)), task).probabilities(new, None)
     assert ours == pytest.approx(logistic.predict_proba(bag.matrix(new)), abs=0.02)
 

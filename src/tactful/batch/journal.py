@@ -92,7 +92,7 @@ class Journal:
         if self._writer.is_text:
             with compressed(buffer := io.BytesIO(), self._output) as stream:
                 stream.write(piece)
-            piece = buffer.getbuffer()
+            piece = buffer.getvalue()
         self._draft.write(piece)
         self._draft.flush()
         finished.parts += 1

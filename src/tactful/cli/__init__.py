@@ -53,8 +53,15 @@ def main() -> NoReturn:
     except typer.TyperException as error:
         status = _fail(error.format_message())
     except (TactfulError, OSError) as error:
+        sys.unraisablehook = _report_unless_a_write_failed
         status = _fail(str(error))
     sys.exit(status)
+
+
+def _report_unless_a_write_failed(unraisable: sys.UnraisableHookArgs) -> None:
+    """XlsxWriter leaves its files open on a full disk, and each fails again as Python closes it."""
+    if not isinstance(unraisable.exc_value, OSError):
+        sys.__unraisablehook__(unraisable)
 
 
 def _fail(message: str) -> int:

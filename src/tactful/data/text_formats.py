@@ -10,7 +10,7 @@ from tactful.errors import InputError
 from tactful.text.formulas import FORMULA, GUARD, NUMBER
 
 
-def as_delimited(table: Table, separator: str, with_header: bool, verbatim: bool) -> memoryview:
+def as_delimited(table: Table, separator: str, with_header: bool, verbatim: bool) -> bytes:
     def write(columns: list[pl.Series]) -> None:
         cells = {str(place): column if verbatim else _guarded(column) for place, column in enumerate(columns)}
         pl.DataFrame(cells).write_csv(buffer, include_header=False, separator=separator)
@@ -20,7 +20,7 @@ def as_delimited(table: Table, separator: str, with_header: bool, verbatim: bool
     if with_header:
         write([pl.Series([name]) for name in table.frame.columns])
     write([unquoted(column) if column.name in table.json_columns else flat(column) for column in table.frame])
-    return buffer.getbuffer()
+    return buffer.getvalue()
 
 
 def flat(column: pl.Series) -> pl.Series:
@@ -47,7 +47,7 @@ def _guarded(column: pl.Series) -> pl.Series:
     return column.clone().scatter(rows, GUARD + column.gather(rows)) if len(rows) else column
 
 
-def as_json_lines(table: Table) -> memoryview:
+def as_json_lines(table: Table) -> bytes:
     """With `objects`, the frame holds only what to add to them."""
     frame, buffer = table.frame, io.BytesIO()
     if any(map(_holds_bytes, frame.dtypes)):
@@ -67,9 +67,9 @@ def as_json_lines(table: Table) -> memoryview:
         line = "{" + pl.concat_str(members, separator=",") + "}"
     else:
         frame.write_ndjson(buffer)
-        return buffer.getbuffer()
+        return buffer.getvalue()
     frame.select(line).write_csv(buffer, include_header=False, quote_style="never")
-    return buffer.getbuffer()
+    return buffer.getvalue()
 
 
 def as_lines(texts: pl.Series) -> bytes:

@@ -60,9 +60,10 @@ def _models(
     settings: LinearSettings, choices: Sequence[float], matrix: Matrix, task: Task, rows: Any
 ) -> Iterator[Any]:
     shared = {"class_weight": "balanced" if settings.balanced else None, "random_state": task.seed}
+    is_svm = isinstance(settings, SvmSettings)
     model = (
         LinearSVC(**shared)
-        if isinstance(settings, SvmSettings)
+        if is_svm
         else LogisticRegression(solver="newton-cg", warm_start=True, **shared)  # Each C starts from the last.
     )
     matrix = matrix[rows]
@@ -71,5 +72,6 @@ def _models(
             # On raw counts the solvers stop at their limits, as they did for the papers.
             warnings.simplefilter("ignore", ConvergenceWarning)
             warnings.filterwarnings("ignore", "(?i).*line search")
-            model.set_params(C=c).fit(matrix, task.targets[rows], task.weights[rows])
+            model.set_params(**{"C": c} if is_svm else {"alpha": 1 / c})
+            model.fit(matrix, task.targets[rows], task.weights[rows])
         yield model
