@@ -1,5 +1,7 @@
 """Users' texts, in whatever container, as the flat buffers that compiled code reads."""
 
+from __future__ import annotations
+
 import re
 import sys
 from collections.abc import Callable, Iterator, Mapping
